@@ -1,0 +1,25 @@
+#version 460
+// Fire that cools into smoke. The colour is premultiplied, and may exceed alpha: the excess is light that it gives off.
+
+// Four puffs, two by two: density, how hot each spot burns, and how light its smoke is.
+layout(binding = 1) uniform sampler2D puffs;
+
+layout(location = 0) in vec2 in_corner;
+layout(location = 1) flat in vec4 in_look;
+layout(location = 0) out vec4 out_colour;
+
+// From black through red and orange to a yellowish white.
+vec3 glow(float heat) {
+    return clamp(vec3(3.6, 1.75, 2.0) * (heat - vec3(0.06, 0.3, 0.68)), 0.0, 1.12);
+}
+
+void main() {
+    float alpha = in_look.x, heat = in_look.y, puff = in_look.z;
+    vec3 texel = texture(puffs, (in_corner + 1.0) * 0.25 + 0.5 * vec2(mod(puff, 2.0), floor(puff / 2.0))).rgb;
+    if (puff < 0.0) {
+        out_colour = vec4(glow(0.4 + 0.55 * heat), 0.5) * (alpha * max(1.0 - dot(in_corner, in_corner), 0.0));
+    } else {
+        vec3 smoke = vec3(0.34, 0.31, 0.3) * texel.b * (0.55 + 0.45 * in_look.w);
+        out_colour = vec4(max(glow(heat * (0.35 + 0.8 * texel.g)), smoke), 1.0) * (alpha * texel.r);
+    }
+}

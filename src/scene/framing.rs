@@ -1,0 +1,70 @@
+//! Where the camera stands when nothing moves it.
+
+use glam::{Affine3A, Vec3A, Vec3Swizzles};
+
+use super::description::Framing;
+use crate::model::{Bounds, Camera};
+use crate::snapshot::Dancer;
+
+const MARGIN: f32 = 1.08;
+
+/// What must be in view: a box for each instant that was sampled.
+#[derive(Default)]
+pub struct Subject(Vec<Bounds>);
+
+impl Subject {
+    /// Stages are left out. With nothing else, MMD's default camera stands where the dancer would be seen.
+    pub fn add(&mut self, dancers: &[Dancer], framing: Framing) {
+        let shown = dancers.iter().filter(|dancer| dancer.visible && !dancer.is_scenery);
+        self.include(
+            shown
+                .map(|dancer| head(dancer).filter(|_| framing == Framing::Head).unwrap_or_else(|| body(dancer)))
+                .collect(),
+        );
+    }
+
+    pub fn include(&mut self, bounds: Bounds) {
+        self.0.extend(Some(bounds).filter(|bounds| !bounds.is_empty() && bounds.half_size().is_finite()));
+    }
+
+    /// Sets the target and the distance. If the camera `turns`, the distance fits every heading.
+    pub fn fit(&self, camera: &mut Camera, aspect: f32, turns: bool) {
+        if self.0.is_empty() {
+            return;
+        }
+        let centre = self.0.iter().copied().collect::<Bounds>().centre();
+        let view_from_world = Affine3A::from_quat(camera.world_from_view().rotation.conjugate());
+        let slopes = glam::Vec2::new(aspect, 1.0) * (camera.fov_degrees.to_radians() / 2.0).tan() / MARGIN;
+        let needed = |corner: Vec3A| {
+            let (offset, radius) = (corner - centre, (corner - centre).xz().length());
+            let in_view = if turns {
+                Vec3A::new(radius, offset.y, -radius / 2.0)
+            } else {
+                view_from_world.transform_point3a(offset)
+            };
+            (in_view.xy().abs() / slopes).max_element() - if camera.perspective { in_view.z } else { 0.0 }
+        };
+        camera.distance = -self.0.iter().flat_map(|bounds| bounds.corners()).map(needed).fold(1.0, f32::max);
+        camera.target = centre.into();
+    }
+}
+
+/// The corners of a box stick out far beyond a body, so its depth counts for less.
+fn body(dancer: &Dancer) -> Bounds {
+    let depth = if dancer.figure.model.is_character() { 0.5 } else { 1.0 };
+    if dancer.bounds.is_empty() {
+        dancer.bounds
+    } else {
+        Bounds::around(dancer.bounds.centre(), dancer.bounds.half_size() * Vec3A::new(1.0, 1.0, depth))
+    }
+}
+
+/// The head with the shoulders: sized by the vertices that the head bone itself carries.
+fn head(dancer: &Dancer) -> Option<Bounds> {
+    let model = &dancer.figure.model;
+    let bone = model.bone_named("頭")?;
+    let skull = dancer.figure.skin.rest_box(bone)?;
+    let height = (skull.max.y - model.bones[bone].position.y).max(0.5);
+    let around = Bounds::around(Vec3A::Y * 0.3 * height, Vec3A::new(0.75, 0.8, 0.3) * height);
+    Some(around.transformed(&dancer.world_from_bone(bone)))
+}

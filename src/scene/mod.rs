@@ -1,0 +1,275 @@
+//! From files to [`Snapshot`]s: a frame is a function of the scene and the time alone.
+
+mod actor;
+pub mod description;
+mod framing;
+mod inputs;
+mod library;
+mod links;
+mod overlay;
+mod playhead;
+mod simulation;
+mod tray;
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3};
+use rayon::prelude::*;
+
+pub use actor::Animator;
+pub use description::Description;
+pub use inputs::{Contents, FileKind, describe};
+pub use library::{Library, LoadedModel, Music};
+pub use playhead::Playhead;
+pub use simulation::Simulation;
+
+use crate::animation::{camera_at, held_at, light_at, merge_keys};
+use crate::model::{Camera, Light, Motion, SelfShadow, limits, rotation_from_angles};
+use crate::snapshot::{Dancer, JuliaLook, Snapshot};
+use crate::{Error, Result};
+use actor::Actor;
+use framing::Subject;
+use links::Links;
+use overlay::Overlay;
+use tray::Tray;
+
+pub const MOST_MODELS: usize = 1024;
+
+/// A description with its files loaded.
+pub struct Scene {
+    description: Description,
+    actors: Vec<Actor>,
+    links: Links,
+    /// The camera, light and shadow tracks of all motions.
+    tracks: Motion,
+    subject: Subject,
+    /// For each explosion.
+    origins: Vec<Vec3>,
+    tray: Option<Tray>,
+    overlay: Overlay,
+    music: Option<Music>,
+    last_frame: u32,
+}
+
+impl Scene {
+    /// Loads models, motions, poses, sounds, zips, folders and scene files as the command line does.
+    ///
+    /// To see the warnings, or to change the description first, use [`describe`] and [`Scene::load`].
+    pub fn open(files: &[impl AsRef<std::path::Path>]) -> Result<Self> {
+        let library = &mut Library::default();
+        Self::load(describe(files, None, library)?, library)
+    }
+
+    pub fn load(description: Description, library: &mut Library) -> Result<Self> {
+        let mut scene = Self {
+            description: Description::default(),
+            actors: Vec::new(),
+            links: Links::default(),
+            tracks: Motion::default(),
+            subject: Subject::default(),
+            origins: Vec::new(),
+            tray: None,
+            overlay: Overlay::default(),
+            music: None,
+            last_frame: 0,
+        };
+        scene.change(description, library)?;
+        Ok(scene)
+    }
+
+    /// Becomes the scene that `description` describes, keeping the physics of every model that moves as before.
+    ///
+    /// After an error the scene is as it was.
+    pub fn change(&mut self, description: Description, library: &mut Library) -> Result<()> {
+        if description.models.len() > MOST_MODELS {
+            return Err(Error::Usage(format!("a scene holds at most {MOST_MODELS} models")));
+        }
+        let mut tracks = Motion::default();
+        for file in description.models.iter().flat_map(|model| &model.motions).chain(&description.camera.motions) {
+            let motion = library.motion(&file.target).map_err(|error| description.blame(file, error))?;
+            merge_keys(&mut tracks.camera, &motion.camera);
+            merge_keys(&mut tracks.light, &motion.light);
+            merge_keys(&mut tracks.self_shadow, &motion.self_shadow);
+        }
+        let new_actor = |(index, model)| Actor::new(model, &description, library, self.actors.get(index));
+        let mut actors = description.models.iter().enumerate().map(new_actor).collect::<Result<Vec<_>>>()?;
+        let links = Links::new(&description, &actors)?;
+        let load_music = |music: &description::MusicDesc| {
+            library.music(&music.file.target).map_err(|error| description.blame(&music.file, error))
+        };
+        self.music = description.music.as_ref().map(load_music).transpose()?;
+
+        actors.iter_mut().zip(self.actors.drain(..)).for_each(|(actor, earlier)| actor.inherit(earlier));
+        if description.shapes != self.description.shapes {
+            self.tray = description.shapes.as_ref().map(Tray::new);
+        }
+        let keys =
+            actors.iter().map(|actor| actor.animator.last_frame()).chain([tracks.last_frame(), description.last_key()]);
+        self.last_frame =
+            description.last_frame.map_or_else(|| keys.fold(0, u32::max).min(limits::FRAMES), |frame| frame.0);
+        (self.description, self.actors, self.links, self.tracks) = (description, actors, links, tracks);
+        self.overlay = Overlay::default();
+        self.origins = self.explosion_origins();
+        self.subject = if self.tracks.camera.is_empty() { self.find_subject() } else { Subject::default() };
+        Ok(())
+    }
+
+    pub fn description(&self) -> &Description {
+        &self.description
+    }
+
+    pub fn last_frame(&self) -> u32 {
+        self.last_frame
+    }
+
+    pub fn music(&self) -> Option<&Music> {
+        self.music.as_ref()
+    }
+
+    /// Each model's morph weights on the frame of the latest snapshot.
+    pub fn morph_weights(&self) -> impl Iterator<Item = &[f32]> {
+        self.actors.iter().map(Actor::morph_weights)
+    }
+
+    /// Makes `snapshot` show `frame`, in a picture `aspect` times as wide as it is high. It reuses the memory there.
+    pub fn snapshot(&mut self, frame: f64, aspect: f32, snapshot: &mut Snapshot) {
+        self.pose_dancers(frame, true, &mut snapshot.dancers);
+        let description = &self.description;
+        snapshot.frame = frame;
+        snapshot.camera = self.camera(frame, aspect);
+        snapshot.background = description.background.at(frame);
+        snapshot.wireframe = description.wireframe;
+
+        let (light, keyed) = (&description.light, light_at(&self.tracks.light, frame).unwrap_or_default());
+        snapshot.light = Light {
+            colour: light.colour.as_ref().map_or(keyed.colour, |colour| colour.at(frame).truncate()),
+            direction: light.direction.as_ref().map_or(keyed.direction, |direction| direction.at(frame)),
+        };
+        let keyed = held_at(&self.tracks.self_shadow, frame).unwrap_or_default();
+        snapshot.self_shadow = SelfShadow { enabled: light.self_shadow.unwrap_or(keyed.enabled), ..keyed };
+        snapshot.ground_shadow = light.ground_shadow;
+
+        snapshot.julia = description.julia.as_ref().and_then(|julia| Some(julia.at(julia.steps_at(frame)?, frame)));
+        snapshot.bursts.clear();
+        let explosions = description.explosions.iter().zip(&self.origins).enumerate();
+        snapshot
+            .bursts
+            .extend(explosions.filter_map(|(index, (explosion, &origin))| explosion.at(frame, origin, index)));
+        snapshot.shapes.clear();
+        if let Some(tray) = &self.tray {
+            tray.show(frame, &mut snapshot.shapes);
+        }
+        self.overlay.show(description, &snapshot.dancers, &mut snapshot.shapes);
+    }
+
+    /// Simulates physics up to `frame`, as a snapshot would. Returns `None` if `give_up` says so on the way.
+    pub fn run_up_to(&mut self, frame: f64, give_up: impl Fn() -> bool + Sync) -> Option<()> {
+        const STRIDE: f64 = 15.0;
+        let is_behind = |actor: &Actor| actor.simulated_frames().is_some_and(|done| done + STRIDE < frame);
+        if !self.description.physics || !self.actors.iter().any(is_behind) {
+            return Some(());
+        }
+        self.actors.par_iter_mut().try_for_each(|actor| {
+            while is_behind(actor) {
+                actor.pose(actor.simulated_frames()? + STRIDE, true);
+                (!give_up()).then_some(())?;
+            }
+            Some(())
+        })
+    }
+
+    /// Makes `snapshot` one of the steps that a [`Playhead`] asks for.
+    pub fn lead_in(&mut self, steps: u32, aspect: f32, snapshot: &mut Snapshot) {
+        let Some(julia) = &self.description.julia else { return };
+        let frame = julia.frame_of(steps);
+        let step = julia.at(steps, frame);
+        if step.look == JuliaLook::Echo {
+            self.snapshot(frame, aspect, snapshot);
+        }
+        snapshot.julia = Some(step);
+    }
+
+    fn pose_dancers(&mut self, frame: f64, with_physics: bool, dancers: &mut Vec<Dancer>) {
+        let kept = dancers
+            .iter()
+            .zip(&self.actors)
+            .take_while(|(dancer, actor)| Arc::ptr_eq(&dancer.figure, &actor.figure))
+            .count();
+        dancers.truncate(kept);
+        dancers.extend(self.actors[kept..].iter().map(|actor| Dancer::new(&actor.figure)));
+
+        let with_physics = with_physics && self.description.physics;
+        if with_physics && self.actors.iter().filter_map(Actor::simulated_frames).count() > 1 {
+            self.actors.par_iter_mut().for_each(|actor| actor.pose(frame, true));
+        } else {
+            self.actors.iter_mut().for_each(|actor| actor.pose(frame, with_physics));
+        }
+        for &index in &self.links.placing_order {
+            let (model, anchor) = (&self.description.models[index], self.links.attachments[index]);
+            let world_from_parent = anchor.map_or(Affine3A::IDENTITY, |anchor| anchor.place(dancers));
+            let rotation = rotation_from_angles(model.rotation.at(frame).map(f32::to_radians));
+            let placement = Affine3A::from_scale_rotation_translation(
+                Vec3::splat(model.scale.at(frame)),
+                rotation,
+                model.position.at(frame),
+            );
+            let dancer = &mut dancers[index];
+            dancer.world_from_model = world_from_parent * placement;
+            dancer.is_scenery = anchor.is_none() && self.actors[index].is_scenery;
+            dancer.shatter = model.shatter.as_ref().and_then(|shatter| shatter.at(frame));
+            self.actors[index].fill(dancer);
+            dancer.visible &= model.visible.at(frame) && model.scale.at(frame) > 0.0;
+        }
+    }
+
+    fn explosion_origins(&mut self) -> Vec<Vec3> {
+        let (mut dancers, count) = (Vec::new(), self.links.explosions.len());
+        let origin = |index: usize| {
+            let (frame, position) =
+                (self.description.explosions[index].frame.0, self.description.explosions[index].position.0);
+            let Some(anchor) = self.links.explosions[index] else { return position };
+            // Simulating is slow, and matters only for a bone in the hair or the skirt.
+            let model = &self.actors[anchor.model].figure.model;
+            let is_simulated = |bone| {
+                model
+                    .bodies
+                    .iter()
+                    .any(|body| body.bone == Some(bone) && body.mode != crate::model::BodyMode::FollowsBone)
+            };
+            let with_physics = model.lineage(anchor.bone).any(is_simulated);
+            self.pose_dancers(frame.into(), with_physics, &mut dancers);
+            anchor.place(&dancers).transform_point3(position)
+        };
+        (0..count).map(origin).collect()
+    }
+
+    /// Samples the whole timeline, so that the camera can stand still.
+    fn find_subject(&mut self) -> Subject {
+        let (mut subject, mut dancers) = (Subject::default(), Vec::new());
+        let samples = self.last_frame.div_ceil(5).min(200);
+        for sample in 0..=samples {
+            self.pose_dancers(
+                f64::from(self.last_frame) * f64::from(sample) / f64::from(samples.max(1)),
+                false,
+                &mut dancers,
+            );
+            subject.add(&dancers, self.description.camera.framing);
+        }
+        subject
+    }
+
+    fn camera(&self, frame: f64, aspect: f32) -> Camera {
+        let (given, keyed) = (&self.description.camera, camera_at(&self.tracks.camera, frame));
+        let mut camera = keyed.unwrap_or_default();
+        camera.angles = given.angles.as_ref().map_or(camera.angles, |angles| angles.at(frame).map(f32::to_radians));
+        camera.fov_degrees = given.fov.as_ref().map_or(camera.fov_degrees, |fov| fov.at(frame));
+        camera.perspective = given.perspective.unwrap_or(camera.perspective);
+        if keyed.is_none() {
+            let turns = given.angles.as_ref().is_some_and(|angles| angles.last_frame() > 0);
+            self.subject.fit(&mut camera, aspect, turns);
+        }
+        camera.target = given.target.as_ref().map_or(camera.target, |target| target.at(frame));
+        camera.distance = given.distance.as_ref().map_or(camera.distance, |distance| -distance.at(frame));
+        camera
+    }
+}
