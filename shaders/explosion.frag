@@ -10,7 +10,7 @@ layout(location = 0) out vec4 out_colour;
 
 // From black through red and orange to a yellowish white.
 vec3 glow(float heat) {
-    return clamp(vec3(3.6, 1.75, 2.0) * (heat - vec3(0.06, 0.3, 0.68)), 0.0, 1.12);
+    return clamp(vec3(2.5, 1.45, 1.5) * (heat - vec3(0.05, 0.19, 0.55)), 0.0, 1.1);
 }
 
 void main() {
@@ -19,7 +19,8 @@ void main() {
     if (puff < 0.0) {
         out_colour = vec4(glow(0.4 + 0.55 * heat), 0.5) * (alpha * max(1.0 - dot(in_corner, in_corner), 0.0));
     } else {
-        vec3 smoke = vec3(0.34, 0.31, 0.3) * texel.b * (0.55 + 0.45 * in_look.w);
-        out_colour = vec4(max(glow(heat * (0.35 + 0.8 * texel.g)), smoke), 1.0) * (alpha * texel.r);
+        vec3 smoke = vec3(0.46, 0.43, 0.42) * texel.b * (0.55 + 0.45 * in_look.w);
+        float burning = heat * (0.4 + 0.8 * texel.g);
+        out_colour = vec4(glow(burning) + smoke * (1.0 - smoothstep(0.0, 0.35, burning)), 1.0) * (alpha * texel.r);
     }
 }

@@ -7,11 +7,16 @@ layout(binding = 0) uniform sampler2D feedback;
 layout(binding = 1) uniform sampler2D stage;
 layout(location = 0) out vec4 out_colour;
 
-// Night blue far from the set, through violet and rose to gold at its edge, and then round again.
+// Night far from the set, through violet and rose to gold at its edge, and then round again by way of sky blue.
 vec3 palette(float steps) {
+    const vec3 STOPS[6] = vec3[6](
+        vec3(0.1, 0.08, 0.36), vec3(0.42, 0.16, 0.62), vec3(0.95, 0.36, 0.56),
+        vec3(1.0, 0.82, 0.52), vec3(0.42, 0.78, 0.95), vec3(0.14, 0.3, 0.72));
     float depth = log2(1.0 + max(steps, 0.0) * 0.22);
-    vec3 wave = 0.5 - 0.5 * cos(6.2831853 * (depth * 0.235 + julia.hue + vec3(0.02, -0.13, 0.27)));
-    return mix(vec3(0.02, 0.02, 0.08), 0.12 + 0.88 * wave, smoothstep(0.0, 1.7, depth));
+    float place = fract(depth * 0.21 + julia.hue) * 6.0;
+    vec3 colour = STOPS[0];
+    for (int i = 1; i <= 6; i++) colour = mix(colour, STOPS[i % 6], clamp(place - (i - 1), 0.0, 1.0));
+    return mix(vec3(0.02, 0.02, 0.08), colour, smoothstep(0.0, 1.1, depth));
 }
 
 void main() {

@@ -1,8 +1,12 @@
 //! The command line: arguments, messages and exit status.
 
+mod batch;
+mod bench;
 mod devices;
 mod inspect;
+mod manual;
 mod options;
+mod play;
 mod pose;
 mod render;
 mod terminal;
@@ -25,14 +29,27 @@ Examples:
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    #[command(flatten)]
+    play: play::Arguments,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Play in a window, as Odori does with no command
+    Play(play::Arguments),
     Render(render::Arguments),
     Inspect(inspect::Arguments),
     Pose(pose::Arguments),
+    Batch(batch::Arguments),
+    Bench(bench::Arguments),
     Devices(devices::Arguments),
+    Scene(manual::SceneArguments),
+    /// Print a shell's completion script
+    Completions {
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page
+    Man,
 }
 
 pub fn main() -> ExitCode {
@@ -46,10 +63,16 @@ pub fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> Result<()> {
-    match cli.command.unwrap() {
+    match cli.command.unwrap_or(Command::Play(cli.play)) {
+        Command::Play(arguments) => play::run(arguments),
+        Command::Batch(arguments) => batch::run(&arguments),
+        Command::Scene(arguments) => manual::scene(&arguments),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man => manual::man(),
         Command::Render(arguments) => render::run(&arguments),
         Command::Inspect(arguments) => inspect::run(&arguments),
         Command::Pose(arguments) => pose::run(&arguments),
+        Command::Bench(arguments) => bench::run(&arguments),
         Command::Devices(arguments) => devices::run(&arguments),
     }
 }

@@ -97,7 +97,11 @@ impl ReadingOptions {
 
 impl SceneOptions {
     pub fn describe(&self, library: &mut Library) -> Result<Description> {
-        let mut description = describe(&self.files, self.demo.as_deref(), library)?;
+        self.describe_files(&self.files, library)
+    }
+
+    pub fn describe_files(&self, files: &[PathBuf], library: &mut Library) -> Result<Description> {
+        let mut description = describe(files, self.demo.as_deref(), library)?;
         self.changes.apply(&mut description, library)?;
         Ok(description)
     }
@@ -122,13 +126,7 @@ impl Changes {
             scene.background = colour.into();
         }
         if let Some(look) = self.julia {
-            scene
-                .julia
-                .get_or_insert_with(|| JuliaDesc {
-                    head_start: odori::scene::description::Count(60),
-                    ..JuliaDesc::default()
-                })
-                .look = look;
+            scene.julia.get_or_insert_with(JuliaDesc::backdrop).look = look;
         }
         if let Some(offset) = self.music_offset {
             scene

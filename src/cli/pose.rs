@@ -4,7 +4,6 @@ use clap::Args;
 use odori::export::{FrameList, VertexReader};
 use odori::glam::Vec3;
 use odori::render::Strategy;
-use odori::skin::{Scratch, SkinnedVertex};
 use odori::snapshot::Snapshot;
 use odori::{Gpu, Result, Scene, printable};
 
@@ -43,13 +42,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 fn print(arguments: &Arguments, mut scene: Scene, gpu: Option<&Gpu>) -> Result<()> {
     let shots = arguments.frames.clone().unwrap_or_else(|| FrameList::through(scene.last_frame())).shots(30.0)?;
     let mut snapshot = Snapshot::default();
-    scene.snapshot(shots[0].frame, 1.0, &mut snapshot);
-    let figures: Vec<_> = snapshot.dancers.iter().map(|dancer| dancer.figure.clone()).collect();
-    let mut readers = figures
-        .iter()
-        .map(|figure| gpu.map(|gpu| VertexReader::new(gpu, figure)).transpose())
-        .collect::<Result<Vec<_>>>()?;
-
+    let mut reader = gpu.map(VertexReader::new).transpose()?;
     let mut rows = String::from("frame\tkind\tindex\tx\ty\tz\tname\n");
     for shot in shots {
         scene.snapshot(shot.frame, 1.0, &mut snapshot);
@@ -57,7 +50,7 @@ fn print(arguments: &Arguments, mut scene: Scene, gpu: Option<&Gpu>) -> Result<(
         let mut row = |kind: &str, index: usize, Vec3 { x, y, z }: Vec3, name: &str| {
             let _ = writeln!(rows, "{frame}\t{kind}\t{index}\t{x:.5}\t{y:.5}\t{z:.5}\t{}", printable(name));
         };
-        for (dancer, reader) in snapshot.dancers.iter().zip(&mut readers) {
+        for dancer in &snapshot.dancers {
             let figure = &dancer.figure;
             for (index, bone) in figure.model.bones.iter().enumerate() {
                 row("bone", index, dancer.world_from_bone(index).translation.into(), &bone.name);
@@ -65,15 +58,12 @@ fn print(arguments: &Arguments, mut scene: Scene, gpu: Option<&Gpu>) -> Result<(
             if !arguments.vertices {
                 continue;
             }
-            let mut skinned = vec![SkinnedVertex::default(); figure.skin.vertices.len()];
-            match reader {
-                Some(reader) => {
-                    skinned = reader
-                        .read(arguments.device.skinning, std::slice::from_ref(&dancer.deformation), &[0])?
-                        .concat()
-                }
-                None => figure.cpu_skin().skin(&dancer.deformation, &mut Scratch::default(), &mut skinned),
-            }
+            let skinned = match &mut reader {
+                Some(reader) => reader
+                    .read(figure, arguments.device.skinning, std::slice::from_ref(&dancer.deformation), &[0])?
+                    .concat(),
+                None => figure.skinned(&dancer.deformation),
+            };
             for (index, &slot) in figure.skin.slot_of_vertex.iter().enumerate() {
                 row("vertex", index, dancer.world_from_model.transform_point3(skinned[slot as usize].position), "");
             }

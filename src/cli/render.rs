@@ -1,13 +1,12 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
-use std::time::Instant;
 
 use clap::Args;
-use odori::export::{DataKind, FrameList, Output, Progress, Shard, Watch};
+use odori::export::{DataKind, FrameList, Output, Shard};
 use odori::{Error, Export, Offscreen, RenderSettings, Result};
 
 use super::options::{DeviceOptions, PictureOptions, ProfileOptions, SceneOptions, fps};
-use super::terminal;
+use super::terminal::{self, Progress};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -93,33 +92,15 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         export.plan(&scene, settings.size).map(|_| scene)
     };
     device.with_gpu(load, |gpu, mut scene| {
-        let (mut offscreen, bar, start) =
-            (Offscreen::new(gpu, settings)?, terminal::progress_bar("frames"), Instant::now());
+        let (mut offscreen, progress) = (Offscreen::new(gpu, settings)?, Progress::new("frames"));
         if profile.is_on() {
             offscreen.take_times()?;
         }
-        let progress = |progress| match progress {
-            Progress::Started(frames) => bar.set_length(frames as u64),
-            Progress::FrameDone => bar.inc(1),
-            Progress::Captured(path) => bar.suspend(|| terminal::say(&format!("captured {}", path.display()))),
-            Progress::Warning(warning) => bar.suspend(|| terminal::warn(&warning)),
-        };
-        let exported =
-            export.run(&mut offscreen, &mut scene, Watch { progress: &progress, stop: terminal::interruption() });
-        let (done, seconds) = (bar.position(), start.elapsed().as_secs_f64());
-        bar.finish_and_clear();
-        match (&exported, &export.output) {
-            (Err(_), Output::Sequence(_)) if done > 0 => {
-                terminal::say(&format!("{done} finished frames were kept; add --resume to go on"))
-            }
-            (Ok(()), _) if done > 1 && std::io::stderr().is_terminal() => {
-                terminal::say(&format!(
-                    "{done} frames in {seconds:.1} s ({:.1} a second) on {}",
-                    done as f64 / seconds,
-                    gpu.adapter().name
-                ));
-            }
-            _ => {}
+        let exported = progress.watch(gpu, |watch| export.run(&mut offscreen, &mut scene, watch));
+        let done = progress.done();
+        drop(progress);
+        if exported.is_err() && done > 0 && matches!(export.output, Output::Sequence(_)) {
+            terminal::say(&format!("{done} finished frames were kept; add --resume to go on"));
         }
         exported?;
         profile.report(&offscreen.take_times()?, export.overwrite)

@@ -4,7 +4,8 @@ use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use odori::{Error, Result, printable};
+use odori::export::{self, Watch};
+use odori::{Error, Gpu, Result, printable};
 
 /// A line for the user. With standard error closed there is nobody to tell.
 pub fn say(line: &str) {
@@ -26,15 +27,55 @@ pub fn print_json(value: &serde_json::Value) -> Result<()> {
     print(&format!("{value:#}\n").chars().map(escaped).collect::<String>())
 }
 
-/// Shown only on a terminal.
-pub fn progress_bar(unit: &str) -> ProgressBar {
-    let template = format!("{{wide_bar}} {{pos}}/{{len}} {unit}, {{per_sec:.1}}, {{eta}} left");
-    ProgressBar::no_length()
-        .with_style(ProgressStyle::with_template(&template).unwrap_or_else(|_| ProgressStyle::default_bar()))
+/// A progress bar, shown only on a terminal.
+pub struct Progress {
+    bar: ProgressBar,
+    unit: &'static str,
+}
+
+impl Progress {
+    pub fn new(unit: &'static str) -> Self {
+        let style =
+            ProgressStyle::with_template(&format!("{{wide_bar}} {{pos}}/{{len}} {unit}, {{per_sec:1}}, {{eta}} left"));
+        Self { bar: ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar())), unit }
+    }
+
+    pub fn done(&self) -> u64 {
+        self.bar.position()
+    }
+
+    /// Shows how `work` gets on, and lets Ctrl-C stop it.
+    pub fn watch(&self, gpu: &Gpu, work: impl FnOnce(Watch) -> Result<()>) -> Result<()> {
+        let Self { bar, unit } = self;
+        let progress = |progress| match progress {
+            export::Progress::Started(count) => bar.set_length(count as u64),
+            export::Progress::FrameDone => bar.inc(1),
+            export::Progress::Captured(path) => bar.suspend(|| say(&format!("captured {}", path.display()))),
+            export::Progress::Warning(warning) => bar.suspend(|| warn(&warning)),
+        };
+        let result = work(Watch { progress: &progress, stop: interruption() });
+        let (done, seconds) = (self.done(), bar.elapsed().as_secs_f64());
+        if result.is_ok() && done > 1 && !bar.is_hidden() {
+            bar.suspend(|| {
+                say(&format!(
+                    "{done} {unit} in {seconds:.1} s ({:.1} a second) on {}",
+                    done as f64 / seconds,
+                    gpu.adapter().name
+                ))
+            });
+        }
+        result
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
 }
 
 /// A flag that Ctrl-C, or a scheduler's SIGTERM, sets. A second one ends the program at once.
-pub fn interruption() -> &'static AtomicBool {
+fn interruption() -> &'static AtomicBool {
     static STOP: AtomicBool = AtomicBool::new(false);
     let handled = ctrlc::set_handler(|| {
         if STOP.swap(true, Relaxed) {

@@ -1,6 +1,7 @@
 //! Rendering with no window: to memory with [`Offscreen`], or to pictures, video and pipes with [`Export`].
 
 pub mod batch;
+mod contact_sheet;
 mod data;
 mod ffmpeg;
 mod frames;
@@ -10,6 +11,7 @@ mod pictures;
 mod pipeline;
 mod skinned;
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
@@ -24,7 +26,7 @@ use crate::scene::Scene;
 use crate::{Error, Result};
 use ffmpeg::Video;
 use pictures::PictureFiles;
-use pipeline::{Sink, Stdout};
+use pipeline::{Sink, Stream};
 
 /// What to render, and where to.
 #[derive(Clone, Debug)]
@@ -120,6 +122,18 @@ impl Export {
         Ok(shots)
     }
 
+    /// Renders, and instead of writing hands each frame's bytes to `consume`, in order.
+    pub fn stream(
+        &self,
+        offscreen: &mut Offscreen,
+        scene: &mut Scene,
+        encoding: Encoding,
+        consume: impl Fn(&[u8]) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let shots = self.plan(scene, offscreen.size())?;
+        pipeline::run(offscreen, scene, &shots, (encoding, &Stream(consume)), self, Watch::default())
+    }
+
     /// Renders and writes. No file gets its final name before it is whole.
     pub fn run(&self, offscreen: &mut Offscreen, scene: &mut Scene, watch: Watch) -> Result<()> {
         let (size, is_transparent) = (offscreen.size(), scene.description().is_transparent());
@@ -133,7 +147,14 @@ impl Export {
             pipeline::run(offscreen, scene, &shots, (encoding, sink), self, watch)
         };
         match &self.output {
-            Output::Raw => run(scene, rgba, &Stdout),
+            Output::Raw => run(
+                scene,
+                rgba,
+                &Stream(|pixels: &[u8]| {
+                    let mut stdout = std::io::stdout().lock();
+                    stdout.write_all(pixels).and_then(|()| stdout.flush()).map_err(Error::stdout)
+                }),
+            ),
             Output::Picture(_) | Output::Sequence(_) => {
                 run(scene, rgba, &PictureFiles { export: self, size, is_transparent })
             }

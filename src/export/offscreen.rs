@@ -89,8 +89,7 @@ impl Offscreen {
 
     /// Waits, and hands over the passes' times since the last call. Nothing is timed before the first.
     pub fn take_times(&mut self) -> Result<Vec<PassTime>> {
-        self.frames.finish()?;
-        Ok(self.frames.take_times().collect())
+        Ok(self.frames.finished_times()?)
     }
 
     pub(super) fn lead_in(&mut self, snapshot: &Snapshot) -> Result<()> {

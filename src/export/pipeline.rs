@@ -4,7 +4,6 @@
 //!
 //! Whichever stage fails drops its end of a channel, and the others run dry and stop.
 
-use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Mutex, PoisonError};
@@ -38,12 +37,12 @@ pub trait Sink: Sync {
     fn write(&self, shot: &Shot, slot: &Slot) -> Result<()>;
 }
 
-pub struct Stdout;
+/// Hands each frame's bytes to a function.
+pub struct Stream<F>(pub F);
 
-impl Sink for Stdout {
+impl<F: Fn(&[u8]) -> Result<()> + Sync> Sink for Stream<F> {
     fn write(&self, _: &Shot, slot: &Slot) -> Result<()> {
-        let mut stdout = std::io::stdout().lock();
-        stdout.write_all(slot.readback.pixels()?).and_then(|()| stdout.flush()).map_err(Error::stdout)
+        self.0(slot.readback.pixels()?)
     }
 }
 

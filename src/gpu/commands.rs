@@ -259,6 +259,19 @@ impl<'a> Commands<'a> {
         };
     }
 
+    /// Stretches one image over another.
+    pub fn blit_image(&mut self, from: &Image, to: &Image) {
+        let [from, to] = [from, to].map(|image| (image.handle.raw, image.level(0), image.size()));
+        self.blit(from, to);
+    }
+
+    /// To black.
+    pub fn clear_image(&mut self, image: &Image) {
+        let (layout, black) = (Use::TransferWrite.layout(), vk::ClearColorValue::default());
+        // SAFETY: see the top of the file.
+        unsafe { self.device().cmd_clear_color_image(self.raw(), image.handle.raw, layout, &black, &[image.range]) };
+    }
+
     /// Between images of one size and format.
     pub fn copy_image(&mut self, from: &Image, to: &Image) {
         let region = vk::ImageCopy::default()

@@ -58,9 +58,17 @@ impl Frames {
         commands.submit()
     }
 
-    /// Waits for every submission.
-    pub fn finish(&mut self) -> Result<()> {
-        (0..IN_FLIGHT).try_for_each(|index| self.finish_slot(index))
+    /// Waits for every submission, and then does as [`take_times`](Self::take_times).
+    pub fn finished_times(&mut self) -> Result<Vec<PassTime>> {
+        (0..IN_FLIGHT).try_for_each(|index| self.finish_slot(index))?;
+        Ok(self.take_times().collect())
+    }
+
+    /// Submits with nothing else in flight, waits, and returns the times of that submission's passes.
+    pub fn time(&mut self, record: impl FnOnce(&mut Commands) -> Result<()>) -> Result<Vec<PassTime>> {
+        self.finished_times()?;
+        self.submit(record)?;
+        self.finished_times()
     }
 
     /// Hands over the times of the passes that have finished since the last call. Nothing is kept before the first.

@@ -1,6 +1,6 @@
 //! From a [`Snapshot`] to a picture. [`Renderer::record`] is the frame, top to bottom; each pass has its own file.
 
-mod cache;
+pub(crate) mod cache;
 mod data;
 mod encode;
 mod explosion;
@@ -27,6 +27,7 @@ pub use data::DataPixel;
 pub use encode::{Encoder, Encoding};
 pub use julia::JuliaPass;
 pub use skinning::Strategy;
+pub use targets::COLOUR;
 
 use crate::gpu::{Barrier, Commands, Error, Gpu, Image, Result, Size, Slice, Use};
 use crate::snapshot::{Snapshot, View};

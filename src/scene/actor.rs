@@ -139,7 +139,8 @@ impl Actor {
         };
         // Nobody dances with something larger than a person, so that is a stage and the rest are props.
         let is_scenery = !model.is_character() && Dancer::new(&figure).bounds.half_size().max_element() > 12.0;
-        let simulation = Simulation::new(model, CHECKPOINT_BYTES / scene.models.len());
+        let inherits = earlier.is_some_and(|earlier| animator.drives_like(&earlier.animator));
+        let simulation = if inherits { None } else { Simulation::new(model, CHECKPOINT_BYTES / scene.models.len()) };
         Ok(Self { pose: Pose::rest(model), figure, animator, is_scenery, simulation })
     }
 

@@ -143,34 +143,21 @@ pub fn describe(files: &[impl AsRef<Path>], demo: Option<&str>, library: &mut Li
     if scenes.next().is_some() {
         return Err(Error::Usage("give one scene file or demo, not several".into()));
     }
-    let stand_in = base
-        .as_ref()
-        .and_then(|base| base.models.iter().position(|model| model.file.target == Path::new(DANCER)))
-        .filter(|_| demo.is_some());
     let is_bare = base.is_none();
-    let mut builder = Builder {
-        description: base.unwrap_or_default(),
-        stand_in,
-        current: stand_in,
-        is_demo_dance: stand_in.is_some(),
-        library,
-    };
-
-    let names_motions = files.iter().any(|(_, kind)| matches!(kind, FileKind::Motion(_)));
-    for (file, kind) in &files {
-        match kind {
-            FileKind::Folder => builder.add_folder(file, names_motions)?,
-            FileKind::Model(_) => builder.add_model(file.path()),
-            FileKind::Motion(_) => builder.add_motion(file.path())?,
-            FileKind::Sound(_) => builder.add_sound(file.path()),
-            FileKind::Scene => {}
-        }
-    }
+    let mut builder = Builder::new(base.unwrap_or_default(), demo.is_some(), library);
+    builder.add_all(&files)?;
     // A camera or a song by itself needs something to show.
     if is_bare && builder.description.models.is_empty() {
         builder.add_motion(Path::new(DANCE))?;
     }
     Ok(builder.description)
+}
+
+/// Adds `files` to a scene as the player does: a model takes the built-in dancer's place, and a dance the old one's.
+pub fn add_files(base: Description, files: &[impl AsRef<Path>], library: &mut Library) -> Result<Description> {
+    let files = files.iter().map(|path| FileKind::open(path.as_ref(), library)).collect::<Result<Vec<_>>>()?;
+    let mut builder = Builder::new(base, true, library);
+    builder.add_all(&files).map(|()| builder.description)
 }
 
 struct Builder<'a> {
@@ -180,30 +167,59 @@ struct Builder<'a> {
     stand_in: Option<usize>,
     /// The model that the next motion goes to.
     current: Option<usize>,
-    /// Whether that model still has the demo's dance, which a motion replaces.
-    is_demo_dance: bool,
+    /// Whether the next dance, and the next camera, replace those that are there.
+    replaces_dance: bool,
+    replaces_camera: bool,
 }
 
-impl Builder<'_> {
-    fn add_model(&mut self, path: &Path) {
+impl<'a> Builder<'a> {
+    fn new(description: Description, replaces: bool, library: &'a mut Library) -> Self {
+        let mut is_character = |model: &ModelDesc| {
+            replaces && library.figure(&model.file.target).is_ok_and(|figure| figure.model.is_character())
+        };
+        let stand_in = description.models.iter().position(|model| replaces && model.file.target == Path::new(DANCER));
+        let current = stand_in.or_else(|| description.models.iter().rposition(&mut is_character));
+        Self { description, library, stand_in, current, replaces_dance: replaces, replaces_camera: replaces }
+    }
+
+    fn add_all(&mut self, files: &[(Location, FileKind)]) -> Result<()> {
+        let names_motions = files.iter().any(|(_, kind)| matches!(kind, FileKind::Motion(_)));
+        for (file, kind) in files {
+            match kind {
+                FileKind::Folder => self.add_folder(file, names_motions)?,
+                FileKind::Model(_) => self.add_model(file.path())?,
+                FileKind::Motion(_) => self.add_motion(file.path())?,
+                FileKind::Sound(_) => self.add_sound(file.path()),
+                FileKind::Scene => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn add_model(&mut self, path: &Path) -> Result<()> {
         let models = &mut self.description.models;
-        if let Some(stand_in) = self.stand_in.take() {
+        let is_character = self.stand_in.is_some() && self.library.figure(path)?.model.is_character();
+        if let Some(stand_in) = self.stand_in.take_if(|_| is_character) {
             models[stand_in] = ModelDesc {
                 name: Some(models[stand_in].name()),
                 file: path.to_owned().into(),
                 ..models[stand_in].clone()
             };
+            self.current = Some(stand_in);
         } else {
-            (self.current, self.is_demo_dance) = (Some(models.len()), false);
+            self.current = Some(models.len());
             models.push(ModelDesc::new(path));
         }
+        Ok(())
     }
 
     fn add_motion(&mut self, path: &Path) -> Result<()> {
-        let motion = self.library.motion(path)?;
-        let description = &mut self.description;
+        let (motion, description) = (self.library.motion(path)?, &mut self.description);
+        let is_new_dance = !motion.bones.is_empty() && std::mem::take(&mut self.replaces_dance);
+        if (is_new_dance || !motion.camera.is_empty()) && std::mem::take(&mut self.replaces_camera) {
+            description.camera.motions.clear();
+        }
         if !motion.moves_a_model() {
-            description.camera.motions.retain(|file| file.offset.is_none() || motion.camera.is_empty());
             description.camera.motions.push(path.to_owned().into());
             return Ok(());
         }
@@ -211,9 +227,8 @@ impl Builder<'_> {
             description.models.push(ModelDesc::new(DANCER));
         }
         let model = self.current.unwrap_or(description.models.len() - 1);
-        if std::mem::take(&mut self.is_demo_dance) {
+        if is_new_dance {
             description.models[model].motions.clear();
-            description.camera.motions.retain(|file| file.offset.is_none());
             description.last_frame = None;
         }
         description.models[model].motions.push(path.to_owned().into());
@@ -232,7 +247,7 @@ impl Builder<'_> {
             return Err(Error::file(folder.path(), "there is no model, motion or sound in it"));
         }
         if let Some(model) = &model {
-            self.add_model(model.path());
+            self.add_model(model.path())?;
         }
         // What comes with a model are samples, which give way to the user's own choice. Its poses are never wanted.
         let has_dances = contents.motions.iter().any(|(_, format)| *format == Format::Vmd);

@@ -27,6 +27,8 @@ pub struct Links {
     pub placing_order: Vec<usize>,
     /// For each explosion.
     pub explosions: Vec<Option<BoneOf>>,
+    /// What the camera follows.
+    pub followed: Option<BoneOf>,
 }
 
 impl Links {
@@ -54,7 +56,7 @@ impl Links {
         }
         let mut placing_order: Vec<usize> = (0..actors.len()).collect();
         placing_order.sort_by_cached_key(|&model| depth(model));
-        Ok(Self { attachments, placing_order, explosions })
+        Ok(Self { attachments, placing_order, explosions, followed: resolve(&scene.camera.follow, None)? })
     }
 }
 

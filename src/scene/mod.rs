@@ -18,13 +18,13 @@ use rayon::prelude::*;
 
 pub use actor::Animator;
 pub use description::Description;
-pub use inputs::{Contents, FileKind, describe};
+pub use inputs::{Contents, FileKind, add_files, describe};
 pub use library::{Library, LoadedModel, Music};
 pub use playhead::Playhead;
 pub use simulation::Simulation;
 
 use crate::animation::{camera_at, held_at, light_at, merge_keys};
-use crate::model::{Camera, Light, Motion, SelfShadow, limits, rotation_from_angles};
+use crate::model::{Camera, Light, Model, Motion, SelfShadow, limits, rotation_from_angles};
 use crate::snapshot::{Dancer, JuliaLook, Snapshot};
 use crate::{Error, Result};
 use actor::Actor;
@@ -107,10 +107,21 @@ impl Scene {
             actors.iter().map(|actor| actor.animator.last_frame()).chain([tracks.last_frame(), description.last_key()]);
         self.last_frame =
             description.last_frame.map_or_else(|| keys.fold(0, u32::max).min(limits::FRAMES), |frame| frame.0);
-        (self.description, self.actors, self.links, self.tracks) = (description, actors, links, tracks);
-        self.overlay = Overlay::default();
-        self.origins = self.explosion_origins();
-        self.subject = if self.tracks.camera.is_empty() { self.find_subject() } else { Subject::default() };
+        (self.actors, self.links, self.tracks) = (actors, links, tracks);
+        let before = std::mem::replace(&mut self.description, description);
+        // A player changes the camera many times a second, and none of this depends on that.
+        let is_recast = before.models != self.description.models || before.physics != self.description.physics;
+        if is_recast {
+            self.overlay = Overlay::default();
+        }
+        if is_recast || before.explosions != self.description.explosions {
+            self.origins = self.explosion_origins();
+        }
+        let [framed_before, framed] = [&before, &self.description]
+            .map(|description| (&description.camera.motions, description.camera.framing, description.last_frame));
+        if is_recast || framed_before != framed {
+            self.subject = if self.tracks.camera.is_empty() { self.find_subject() } else { Subject::default() };
+        }
         Ok(())
     }
 
@@ -126,9 +137,9 @@ impl Scene {
         self.music.as_ref()
     }
 
-    /// Each model's morph weights on the frame of the latest snapshot.
-    pub fn morph_weights(&self) -> impl Iterator<Item = &[f32]> {
-        self.actors.iter().map(Actor::morph_weights)
+    /// Each model, with its morph weights on the frame of the latest snapshot.
+    pub fn morph_weights(&self) -> impl Iterator<Item = (&Model, &[f32])> {
+        self.actors.iter().map(|actor| (&*actor.figure.model, actor.morph_weights()))
     }
 
     /// Makes `snapshot` show `frame`, in a picture `aspect` times as wide as it is high. It reuses the memory there.
@@ -136,7 +147,7 @@ impl Scene {
         self.pose_dancers(frame, true, &mut snapshot.dancers);
         let description = &self.description;
         snapshot.frame = frame;
-        snapshot.camera = self.camera(frame, aspect);
+        snapshot.camera = self.camera(frame, aspect, &snapshot.dancers);
         snapshot.background = description.background.at(frame);
         snapshot.wireframe = description.wireframe;
 
@@ -258,7 +269,7 @@ impl Scene {
         subject
     }
 
-    fn camera(&self, frame: f64, aspect: f32) -> Camera {
+    fn camera(&self, frame: f64, aspect: f32, dancers: &[Dancer]) -> Camera {
         let (given, keyed) = (&self.description.camera, camera_at(&self.tracks.camera, frame));
         let mut camera = keyed.unwrap_or_default();
         camera.angles = given.angles.as_ref().map_or(camera.angles, |angles| angles.at(frame).map(f32::to_radians));
@@ -268,7 +279,12 @@ impl Scene {
             let turns = given.angles.as_ref().is_some_and(|angles| angles.last_frame() > 0);
             self.subject.fit(&mut camera, aspect, turns);
         }
-        camera.target = given.target.as_ref().map_or(camera.target, |target| target.at(frame));
+        let (target, followed) = (
+            given.target.as_ref().map(|target| target.at(frame)),
+            self.links.followed.map(|bone| bone.place(dancers).translation),
+        );
+        camera.target =
+            followed.map(|bone| Vec3::from(bone) + target.unwrap_or_default()).or(target).unwrap_or(camera.target);
         camera.distance = given.distance.as_ref().map_or(camera.distance, |distance| -distance.at(frame));
         camera
     }

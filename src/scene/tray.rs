@@ -62,7 +62,7 @@ impl Tray {
             pieces.push(piece(shape, COLOURS[index as usize % COLOURS.len()])?);
         }
 
-        let mut fixed = vec![(Flat::rectangle(Vec2::new(width * 20.0, 10.0))?.solid(), at(0.0, -5.0, 0.0))];
+        let mut fixed = vec![(Flat::rectangle(Vec2::new(width + 2.0, 10.0))?.solid(), at(0.0, -5.0, 0.0))];
         let mut shown = Vec::new();
         if desc.tray {
             let (wall, floor, peg) = (Flat::capsule(0.8, 15.0)?, Flat::capsule(0.8, width + 0.8)?, Flat::circle(0.9)?);

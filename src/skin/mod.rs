@@ -107,6 +107,12 @@ pub struct SkinnedVertex {
 }
 
 impl SkinnedVertex {
+    /// Whether the two differ by no more than rounding explains.
+    pub fn is_near(&self, other: &Self) -> bool {
+        self.position.distance(other.position) < 1e-3 + 2e-5 * self.position.length()
+            && self.normal().distance(other.normal()) < 5e-3
+    }
+
     pub fn normal(&self) -> Vec3 {
         let flat = Vec2::new((self.normal as i16).into(), ((self.normal >> 16) as i16).into()) / 32767.0;
         let z = 1.0 - flat.abs().element_sum();

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::model::{Model, SphereMode, Texture, Toon};
-use crate::skin::{CpuSkin, Skin};
+use crate::skin::{CpuSkin, Deformation, Scratch, Skin, SkinnedVertex};
 
 /// A model with its textures, ready to be skinned and drawn. Dancers share it.
 pub struct Figure {
@@ -53,6 +53,13 @@ impl Figure {
     pub fn untextured(model: Model) -> Self {
         let skin = Skin::new(&model);
         Self::new(Arc::new(model), skin, |_| None)
+    }
+
+    /// The vertices in skinning order, by the CPU: the reference for every strategy.
+    pub fn skinned(&self, deformation: &Deformation) -> Vec<SkinnedVertex> {
+        let mut vertices = vec![SkinnedVertex::default(); self.skin.vertices.len()];
+        self.cpu_skin().skin(deformation, &mut Scratch::default(), &mut vertices);
+        vertices
     }
 
     /// Laid out on first use, since a real GPU never asks.

@@ -79,6 +79,11 @@ impl Default for JuliaDesc {
 }
 
 impl JuliaDesc {
+    /// With the set already there on the first frame.
+    pub fn backdrop() -> Self {
+        Self { head_start: Count(60), ..Self::default() }
+    }
+
     /// How many steps have been taken by `frame`.
     pub fn steps_at(&self, frame: f64) -> Option<u32> {
         (frame as u32).checked_sub(self.start.0).map(|steps| steps + self.head_start.0)

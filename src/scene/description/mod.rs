@@ -70,6 +70,19 @@ impl Description {
         self.background.values().any(|colour| colour.0.w < 1.0)
     }
 
+    /// Whatever rode on the model, or followed it, is set free.
+    pub fn remove_model(&mut self, index: usize) {
+        let name = self.models.remove(index).name();
+        let riders = self
+            .models
+            .iter_mut()
+            .map(|model| &mut model.attach)
+            .chain(self.explosions.iter_mut().map(|explosion| &mut explosion.attach));
+        for anchor in riders.chain([&mut self.camera.follow]) {
+            anchor.take_if(|anchor| anchor.model.as_ref().is_none_or(|model| model.target == name));
+        }
+    }
+
     /// The last frame on which one of its own settings changes.
     pub fn last_key(&self) -> u32 {
         let CameraDesc { target, angles, distance, fov, .. } = &self.camera;
@@ -103,6 +116,8 @@ pub struct MusicDesc {
 pub struct CameraDesc {
     pub motions: Vec<File>,
     pub framing: Framing,
+    /// With this, `target` counts from that bone.
+    pub follow: Option<Anchor>,
     pub target: Option<Keyed<Vector<Vec3>>>,
     /// In degrees.
     pub angles: Option<Keyed<Vector<Vec3>>>,
