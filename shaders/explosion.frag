@@ -23,4 +23,6 @@ void main() {
         float burning = heat * (0.4 + 0.8 * texel.g);
         out_colour = vec4(glow(burning) + smoke * (1.0 - smoothstep(0.0, 0.35, burning)), 1.0) * (alpha * texel.r);
     }
+    // Much of a quad is empty, and blending is the dearest part of a particle.
+    if (out_colour.a < 0.5 / 255.0) discard;
 }

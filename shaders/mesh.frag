@@ -26,8 +26,8 @@ vec3 toon_at(float v) {
 
 // A pass that cannot blend draws a pixel if it is at least half there.
 void discard_faint() {
-    if ((features() & HAS_ALPHA) == 0) return;
-    if (material.lit.a * ((features() & HAS_TEXTURE) != 0 ? texture_at(in_uvs.xy).a : 1.0) < 0.5) discard;
+    if ((FEATURES & HAS_ALPHA) == 0) return;
+    if (material.lit.a * ((FEATURES & HAS_TEXTURE) != 0 ? texture_at(in_uvs.xy).a : 1.0) < 0.5) discard;
 }
 
 #if defined(COLOUR)
@@ -39,10 +39,10 @@ void main() {
     else if (PASS == PASS_GROUND_SHADOW) colour = GROUND_SHADOW;
     else if (PASS == PASS_WIRE) colour = vec4(0.0, 0.3, 0.6, 0.6);
     // The classic look has no texture, so the colour of its lit corners travels in place of the UVs.
-    else if ((features() & HAS_CLASSIC_LOOK) != 0) colour = in_uvs;
-    else colour = toon_shade(material, features(), in_position, normalize(in_normal), in_uvs);
+    else if ((FEATURES & HAS_CLASSIC_LOOK) != 0) colour = in_uvs;
+    else colour = toon_shade(material, FEATURES, in_position, normalize(in_normal), in_uvs);
     // MMD writes depth wherever there is any alpha at all.
-    if (PASS == PASS_SURFACE && (features() & HAS_ALPHA) != 0 && colour.a < 0.5 / 255.0) discard;
+    if (PASS == PASS_SURFACE && (FEATURES & HAS_ALPHA) != 0 && colour.a < 0.99 / 255.0) discard;
     out_colour = vec4(colour.rgb * colour.a, colour.a);
 }
 #elif defined(DATA)

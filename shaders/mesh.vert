@@ -13,7 +13,7 @@ layout(location = 3) in float in_edge_scale;
 #else
 layout(binding = 6, std430) readonly restrict buffer Surface { SurfaceVertex surface[]; };
 #define SKIN_BINDING 9
-#define BONE_STRIDE draw.skin_sizes[3]
+#define BONE_STRIDE draw.skin_sizes.bone_stride
 #include "palettes.glsl"
 #endif
 
@@ -23,8 +23,7 @@ void main() {
     float edge_scale = in_edge_scale;
 #else
     vec3 position, normal;
-    SkinSizes sizes = SkinSizes(draw.skin_sizes[0], draw.skin_sizes[1], draw.skin_sizes[2], draw.skin_sizes[3], draw.skin_sizes[4]);
-    morph_and_skin(sizes, draw.instance, gl_VertexIndex, position, normal);
+    morph_and_skin(draw.skin_sizes, draw.instance, gl_VertexIndex, position, normal);
     Corner corner = into_world(position, normal, surface[gl_VertexIndex].uvs);
     float edge_scale = surface[gl_VertexIndex].edge_scale.x;
 #endif

@@ -7,6 +7,6 @@
 void main() {
     vec3 position, normal;
     morph_and_skin(job.sizes, job.first_instance, gl_VertexIndex, position, normal);
-    skinned[gl_VertexIndex] = SkinnedVertex(position, pack_direction(normal));
+    store(gl_VertexIndex, position, normal);
     gl_PointSize = 1.0;
 }

@@ -26,6 +26,5 @@ void write_corner(Corner corner) {
     out_uvs = corner.uvs;
     vec4 position = vec4(PASS == PASS_GROUND_SHADOW ? onto_ground(corner.position) : corner.position, 1.0);
     gl_Position = (PASS == PASS_SHADOW_MAP ? frame.shadow_from_world[draw.shadow_map] : frame.clip_from_world) * position;
-    // Slightly nearer, to win against the floor or the surface that it lies on.
-    if (PASS == PASS_GROUND_SHADOW || PASS == PASS_WIRE) gl_Position.z *= 1.0005;
+    if (PASS == PASS_GROUND_SHADOW || PASS == PASS_WIRE) gl_Position.z *= NEARER;
 }

@@ -34,3 +34,5 @@ vec3 onto_ground(vec3 position) {
 }
 
 const vec4 GROUND_SHADOW = vec4(0.0, 0.0, 0.0, 0.3);
+// Times depth: enough for a shadow or a wire to win against the surface that it lies on.
+const float NEARER = 1.0005;

@@ -33,9 +33,14 @@ SkinBone fetch_bone(uint instance, uint influence, uint slot) {
     return SkinBone(vec4[3](bone[0], bone[1], bone[2]), bone[3]);
 }
 #else
-layout(binding = SKIN_BINDING + 6, std430) readonly restrict buffer StoragePalette { SkinBone palette[]; };
+#ifndef BONE_VECTORS
+#define BONE_VECTORS 4
+#endif
+// SkinBones, whose rotation is left out where BONE_VECTORS is 3.
+layout(binding = SKIN_BINDING + 6, std430) readonly restrict buffer StoragePalette { vec4 palette[]; };
 
 SkinBone fetch_bone(uint instance, uint influence, uint slot) {
-    return palette[instance * BONE_STRIDE + slot];
+    uint at = (instance * BONE_STRIDE + slot) * BONE_VECTORS;
+    return SkinBone(vec4[3](palette[at], palette[at + 1], palette[at + 2]), palette[at + BONE_VECTORS - 1]);
 }
 #endif

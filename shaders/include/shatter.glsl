@@ -32,7 +32,7 @@ Corner spike_corner(Corner triangle[3], uint side, uint corner) {
     Corner result = corner == 0 ? from : corner == 1 ? to : peak;
     // The smooth normal leans as far as the side does, so light follows the move and starts from the plain look.
     result.normal += face_normal(from.position, to.position, peak.position) - outward;
-    if (PASS == PASS_SURFACE && (features() & HAS_CLASSIC_LOOK) != 0) {
+    if (PASS == PASS_SURFACE && (FEATURES & HAS_CLASSIC_LOOK) != 0) {
         result.normal = normalize(result.normal);
         result.uvs = classic_colour(result);
     }

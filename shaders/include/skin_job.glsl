@@ -7,7 +7,12 @@ uint bone_stride();
 #define BONE_STRIDE bone_stride()
 #include "palettes.glsl"
 
-layout(binding = 9, std430) writeonly restrict buffer Skinned { SkinnedVertex skinned[]; };
+layout(binding = 9, std430) writeonly restrict buffer Skinned { uvec4 skinned[]; };
+
+// A SkinnedVertex. Written as one vector, or it would go out as two stores.
+void store(uint index, vec3 position, vec3 normal) {
+    skinned[index] = uvec4(floatBitsToUint(position), pack_direction(normal));
+}
 
 layout(push_constant) uniform SkinJob {
     SkinSizes sizes;

@@ -1,15 +1,17 @@
 // The one skinning function, and the mesh that it reads. src/skin/cpu.rs is its reference.
 // The including file defines SKIN_BINDING, and says where the bones are by defining `fetch_bone`.
 
+#include "skin_types.glsl"
+
 const uint KIND_ONE = 0, KIND_TWO = 1, KIND_FOUR = 2, KIND_SPHERICAL = 3, KIND_DUAL_QUATERNION = 4;
 
 struct RestVertex {
     vec3 position;
     uint bones01;
     vec3 normal;
-    uint bones23;
-    vec3 weights;
     uint kind;
+    vec3 weights;
+    uint bones23;
 };
 
 struct SdefPoints {
@@ -17,28 +19,9 @@ struct SdefPoints {
     vec4 carried[2];
 };
 
-struct SkinBone {
-    vec4 rows[3];
-    vec4 rotation;
-};
-
 struct RankedSet {
     uint members;
     uint first;
-};
-
-struct ActiveMorph {
-    uint index;
-    float weight;
-};
-
-// Sizes of the mesh, and of each instance's share of the palette and the active morphs.
-struct SkinSizes {
-    uint vertices;
-    uint morphed_vertices;
-    uint words_per_block;
-    uint bone_stride;
-    uint morph_stride;
 };
 
 layout(binding = SKIN_BINDING + 0, std430) readonly restrict buffer RestVertices { RestVertex rest_vertices[]; };
@@ -84,12 +67,6 @@ SdefPoints sdef_points(RestVertex vertex, uint kind) {
 
 mat3x4 matrix_of(SkinBone bone) {
     return mat3x4(bone.rows[0], bone.rows[1], bone.rows[2]);
-}
-
-// By a quaternion of any length; `scale` is 2 over its squared length.
-vec3 rotate(vec4 rotation, float scale, vec3 vector) {
-    vec3 once = cross(rotation.xyz, vector);
-    return vector + (once * rotation.w + cross(rotation.xyz, once)) * scale;
 }
 
 // Slerp's two weights, sin(w * angle), as series without their common factor. No trigonometry is called.

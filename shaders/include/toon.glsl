@@ -35,7 +35,7 @@ float light_reaching(vec3 position, vec3 normal) {
         vec3 at = (frame.shadow_from_world[map] * vec4(lifted, 1.0)).xyz;
         float reach = max(abs(at.x), abs(at.y));
         if (reach < 0.99) {
-            vec2 uv = (at.xy + vec2(1.0 + 2.0 * map, 1.0)) * vec2(0.25, 0.5);
+            vec2 uv = (at.xy + vec2(1.0 + 2.0 * map, 1.0)) * vec2(frame.shadow_texel[1] > 0.0 ? 0.25 : 0.5, 0.5);
             vec2 step = 0.6 / vec2(textureSize(shadow_map, 0));
             float sum = textureLod(shadow_map, vec3(uv + step, at.z), 0.0) + textureLod(shadow_map, vec3(uv - step, at.z), 0.0);
             step.x = -step.x;

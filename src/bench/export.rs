@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::Write;
-use std::sync::{Mutex, PoisonError};
 
 use super::{Measurement, Report, wall_seconds};
 use crate::export::{FrameList, Output, VideoFormat, Watch};
@@ -13,7 +12,7 @@ use crate::{Error, Export, Offscreen, Result, Scene};
 
 const ROUNDS: usize = 3;
 
-/// By default it takes the first 600 frames, or 60 on a software driver.
+/// By default it takes the first 1,200 frames, or 60 on a software driver.
 pub fn export(
     gpu: &Gpu,
     description: &Description,
@@ -23,7 +22,7 @@ pub fn export(
 ) -> Result<Report> {
     let (mut report, mut offscreen) = (Report::on(gpu), Offscreen::new(gpu, settings)?);
     let frames =
-        frames.unwrap_or_else(|| FrameList::range(0.0, if gpu.adapter().is_software() { 60.0 } else { 600.0 }));
+        frames.unwrap_or_else(|| FrameList::range(0.0, if gpu.adapter().is_software() { 60.0 } else { 1200.0 }));
     let count = frames.shots(30.0)?.len();
     let folder = tempfile::tempdir().map_err(|error| Error::file(&std::env::temp_dir(), error))?;
     let to = |name: &str| {
@@ -45,11 +44,11 @@ pub fn export(
         (0..ROUNDS).map(|_| load().and_then(|mut scene| wall_seconds(|| run(&mut scene)))).collect::<Result<Vec<_>>>()
     };
 
-    let copy = Mutex::new(Vec::new());
-    let keep = |pixels: &[u8]| Ok(pixels.clone_into(&mut copy.lock().unwrap_or_else(PoisonError::into_inner)));
-    report
-        .results
-        .push(rate("export/raw", rounds(&mut |scene| raw.stream(&mut offscreen, scene, Encoding::Opaque, keep))?));
+    // The frames reach host memory, and are dropped there as by `-o - > /dev/null`.
+    report.results.push(rate(
+        "export/raw",
+        rounds(&mut |scene| raw.stream(&mut offscreen, scene, Encoding::Opaque, |_| Ok(())))?,
+    ));
     let (pictures, video) = (to("%05d.png")?, to("video.mp4")?);
     report
         .results

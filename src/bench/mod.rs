@@ -2,6 +2,7 @@
 
 mod animation;
 mod baselines;
+mod crowd;
 mod effects;
 mod export;
 mod report;
@@ -12,6 +13,7 @@ use std::ffi::CStr;
 use std::time::{Duration, Instant};
 
 pub use animation::animation;
+pub use crowd::crowd;
 pub use effects::effects;
 pub use export::export;
 pub use report::{Measurement, Report};

@@ -101,7 +101,14 @@ impl Report {
         for result in &self.results {
             for (name, parts) in result.details.iter().filter_map(|(name, value)| Some((name, value.as_object()?))) {
                 let parts: Vec<_> = parts.iter().map(|(part, value)| format!("{part} {value}")).collect();
-                let _ = write!(table, "\n{}, {}: {}", result.name, name.replace('_', " "), parts.join(", "));
+                let _ = write!(
+                    table,
+                    "\n{} ({}), {}: {}",
+                    result.name,
+                    short(result.value),
+                    name.replace('_', " "),
+                    parts.join(", ")
+                );
             }
         }
         self.notes.iter().fold(table, |table, note| table + "\n" + note).trim_end().to_owned() + "\n"

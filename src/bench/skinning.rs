@@ -82,6 +82,9 @@ fn upload_bytes(strategy: Strategy, figure: &Figure) -> usize {
     match strategy {
         Strategy::Attributes => figure.skin.vertices.len() * 4 * size_of::<SkinBone>(),
         Strategy::Cpu => figure.skin.vertices.len() * VERTEX_BYTES,
+        Strategy::Compute if !figure.skin.needs_rotations() => {
+            figure.skin.palette_size() * size_of::<[glam::Vec4; 3]>()
+        }
         _ => figure.skin.palette_size() * size_of::<SkinBone>(),
     }
 }

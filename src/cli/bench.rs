@@ -60,6 +60,8 @@ enum Suite {
     Animation,
     /// Julia feedback, particles and shatter
     Effects,
+    /// Both paths on the same frames, at several sizes or the one that --crowd gives
+    Crowd,
     /// Raw frames, PNG and MP4
     Export,
 }
@@ -72,13 +74,14 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     } else {
         arguments.scene.describe(&mut library)?
     };
-    if let Some(model) = description
-        .models
-        .first_mut()
-        .filter(|_| arguments.scene.demo.is_none())
-        .filter(|model| model.motions.is_empty())
-    {
-        model.motions.push(PathBuf::from("builtin:dance.vmd").into());
+    let casts = description.crowds.iter_mut().flat_map(|crowd| &mut crowd.cast).map(|cast| &mut cast.motions);
+    let first = casts.chain(description.models.iter_mut().map(|model| &mut model.motions)).next();
+    if let Some(motions) = first.filter(|motions| motions.is_empty() && arguments.scene.demo.is_none()) {
+        motions.push(PathBuf::from("builtin:dance.vmd").into());
+    }
+    if arguments.suite == Suite::Crowd && description.crowds.is_empty() {
+        let one = arguments.scene.changes.with_crowd(1);
+        one.apply(&mut description, &mut library)?;
     }
     library.warnings.iter().for_each(|warning| terminal::warn(warning));
     if arguments.suite == Suite::Animation {
@@ -95,6 +98,16 @@ fn measure(arguments: &Arguments, gpu: &Gpu, description: Description, library: 
     match arguments.suite {
         Suite::Effects => {
             bench::effects(gpu, &arguments.device.gpu_options(), &mut Scene::load(without_physics, library)?, settings)
+        }
+        Suite::Crowd => {
+            let changes = &arguments.scene.changes;
+            bench::crowd(
+                gpu,
+                &description,
+                library,
+                settings,
+                (changes.crowd, changes.crowd_raster.unwrap_or_default()),
+            )
         }
         Suite::Export => bench::export(gpu, &description, library, settings, arguments.frames.clone()),
         Suite::Skinning | Suite::Animation => {

@@ -10,10 +10,10 @@ use odori::gpu::PassTime;
 use odori::model::limits;
 use odori::render::Strategy;
 use odori::scene::description::{
-    Anchor, Colour, DEMOS, ExplosionDesc, FrameTime, Framing, JuliaDesc, Number, ShatterDesc, Vector,
+    Anchor, Colour, DEMOS, ExplosionDesc, FrameTime, Framing, JuliaDesc, MOST_DANCERS, Number, ShatterDesc, Vector,
 };
 use odori::scene::{Description, Library, describe};
-use odori::snapshot::JuliaLook;
+use odori::snapshot::{CrowdRaster, JuliaLook};
 use odori::{Error, Gpu, GpuOptions, RenderSettings, Result, Scene, profile};
 
 use super::terminal;
@@ -67,6 +67,15 @@ pub struct Changes {
     /// Set off an explosion on the dancer on these frames
     #[arg(long, value_name = "FRAME", value_delimiter = ',', value_parser = frame)]
     explode: Vec<f64>,
+    /// N copies of the dancers, each at its own place and time
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MOST_DANCERS as i64))]
+    pub crowd: Option<u32>,
+    /// What rasterises a crowd [default: auto]
+    #[arg(long, value_name = "NAME")]
+    pub crowd_raster: Option<CrowdRaster>,
+    /// Draw a crowd in full detail at every distance
+    #[arg(long)]
+    no_lod: bool,
     /// Draw the rigid bodies over each model
     #[arg(long)]
     show_bodies: bool,
@@ -101,7 +110,8 @@ impl SceneOptions {
     }
 
     pub fn describe_files(&self, files: &[PathBuf], library: &mut Library) -> Result<Description> {
-        let mut description = describe(files, self.demo.as_deref(), library)?;
+        let demo = self.demo.as_deref().or((files.is_empty() && self.changes.crowd.is_some()).then_some("crowd"));
+        let mut description = describe(files, demo, library)?;
         self.changes.apply(&mut description, library)?;
         Ok(description)
     }
@@ -115,6 +125,10 @@ impl SceneOptions {
 }
 
 impl Changes {
+    pub fn with_crowd(&self, count: u32) -> Self {
+        Self { crowd: Some(count), ..self.clone() }
+    }
+
     pub fn apply(&self, scene: &mut Description, library: &mut Library) -> Result<()> {
         scene.physics &= !self.no_physics;
         scene.light.ground_shadow &= !self.no_ground_shadow;
@@ -137,6 +151,13 @@ impl Changes {
         }
         if let (Some(bone), Some(model)) = (&self.attach, scene.models.last_mut()) {
             model.attach = Some(Anchor { model: None, bone: bone.clone().into() });
+        }
+
+        if let Some(count) = self.crowd {
+            scene.set_crowd(count, library)?;
+        }
+        for crowd in &mut scene.crowds {
+            (crowd.raster, crowd.lod) = (self.crowd_raster.unwrap_or(crowd.raster), crowd.lod && !self.no_lod);
         }
 
         let load = |model: &odori::scene::description::ModelDesc| {

@@ -11,6 +11,13 @@ pub const SIGNATURE: &str = "Vocaloid Pose Data";
 /// Returns the pose with its numbers of bone, morph and camera keys.
 pub fn read(bytes: &[u8]) -> Result<(Motion, [usize; 3])> {
     let text = decode(bytes);
+    // Names in another encoding would bind to nothing, and the pose would silently be lost.
+    if let Some(line) = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)) {
+        return Err(super::Error::Text {
+            line: line + 1,
+            problem: "this is not Shift-JIS; save it as Shift-JIS, or as UTF-8 with a BOM".into(),
+        });
+    }
     let tokens = &mut Tokens::new(&text);
     // The signature, then the model's file name, which may hold spaces.
     for line in ["the signature", "the model's name"] {
@@ -42,10 +49,6 @@ pub fn read(bytes: &[u8]) -> Result<(Motion, [usize; 3])> {
 fn block<'a, T>(tokens: &mut Tokens<'a>, value: impl Fn(&mut Tokens<'a>) -> Result<T>) -> Result<Track<T>> {
     tokens.expect("{")?;
     let name = TrackName::whole(tokens.line());
-    // A name that is not Shift-JIS would bind to nothing, and the pose would silently be lost.
-    if name.text.contains(char::REPLACEMENT_CHARACTER) {
-        return Err(tokens.error("this name is not Shift-JIS; save the file as Shift-JIS, or as UTF-8 with a BOM"));
-    }
     let keys = vec![Key { frame: 0, value: value(tokens)? }];
     tokens.expect("}")?;
     Ok(Track { name, keys })

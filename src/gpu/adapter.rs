@@ -32,6 +32,8 @@ pub struct Adapter {
     pub limits: vk::PhysicalDeviceLimits,
     pub geometry_shader: bool,
     pub atomics_64: bool,
+    /// Whether a fragment shader can run for each sample, and the samples are where the standard puts them.
+    pub sample_shading: bool,
     pub vertex_stores: bool,
     pub wireframe: bool,
     pub depth_stencil_format: Format,
@@ -167,6 +169,7 @@ impl Adapter {
             limits: properties.limits,
             geometry_shader: features.geometry_shader == vk::TRUE,
             atomics_64: features.shader_int64 & features_12.shader_buffer_int64_atomics == vk::TRUE,
+            sample_shading: features.sample_rate_shading & properties.limits.standard_sample_locations == vk::TRUE,
             vertex_stores: features.vertex_pipeline_stores_and_atomics == vk::TRUE,
             wireframe: features.fill_mode_non_solid == vk::TRUE,
             // Vulkan promises one of the two.

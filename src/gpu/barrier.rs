@@ -22,7 +22,7 @@ pub enum Use {
     FragmentRead,
     /// Read by whichever stage wants it.
     AnyRead,
-    /// Drawn to, blended, or resolved into.
+    /// Drawn to or blended.
     ColourTarget,
     DepthTarget,
     Present,
@@ -85,6 +85,11 @@ impl Barrier {
     /// Still waits for the earlier use, but lets the content go, so the image may be in any layout or new.
     pub fn discarding(self) -> Self {
         Self { keeps_content: false, ..self }
+    }
+
+    /// Discards the content unless it is to be loaded.
+    pub fn for_load(self, load: super::Load) -> Self {
+        Self { keeps_content: load == super::Load::Keep, ..self }
     }
 
     pub(super) fn for_memory(&self) -> vk::MemoryBarrier2<'static> {

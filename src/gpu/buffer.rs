@@ -51,7 +51,7 @@ impl Buffer {
             let mut requirements = device.get_buffer_memory_requirements(handle.raw);
             // So that the mapped bytes can be seen as SIMD vectors.
             requirements.alignment = requirements.alignment.max(64);
-            let memory = gpu.allocate(name, requirements, location, true)?;
+            let memory = gpu.allocate(name, requirements, location, None)?;
             device
                 .bind_buffer_memory(handle.raw, memory.allocation.memory(), memory.allocation.offset())
                 .map_err(during("binding memory"))?;

@@ -42,12 +42,13 @@ pub struct Commands<'a> {
     slot: &'a mut Slot,
     pipeline: vk::Pipeline,
     interface: Interface,
+    pub(super) is_rendering: bool,
 }
 
 impl<'a> Commands<'a> {
     pub(super) fn new(gpu: &'a Gpu, slot: &'a mut Slot) -> Result<Self> {
         gpu.0.begin_recording()?;
-        Ok(Self { gpu, slot, pipeline: vk::Pipeline::null(), interface: Interface::default() })
+        Ok(Self { gpu, slot, pipeline: vk::Pipeline::null(), interface: Interface::default(), is_rendering: false })
     }
 
     pub fn gpu(&self) -> &'a Gpu {
@@ -80,11 +81,21 @@ impl<'a> Commands<'a> {
             labels.cmd_begin_debug_utils_label(raw, &vk::DebugUtilsLabelEXT::default().label_name(name))
         });
         let timer = self.slot.timers.begin(raw, name);
+        self.flush_timestamp();
         let result = body(self);
         timer.inspect(|&timer| self.slot.timers.end(raw, timer));
+        self.flush_timestamp();
         // SAFETY: the label was begun above.
         labels.inspect(|labels| unsafe { labels.cmd_end_debug_utils_label(raw) });
         result
+    }
+
+    /// Lavapipe queues a timestamp with its drawing, and runs compute and copies ahead of that queue. Any barrier
+    /// empties the queue, and one that names nothing hides no fault from validation.
+    fn flush_timestamp(&mut self) {
+        if self.gpu.adapter().is_software() && !self.is_rendering {
+            self.barrier(&[]);
+        }
     }
 
     /// Room for `count` values that live as long as this submission. The memory may be uncached: write, never read.

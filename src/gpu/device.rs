@@ -186,14 +186,14 @@ impl Gpu {
         name: &str,
         requirements: vk::MemoryRequirements,
         location: MemoryLocation,
-        linear: bool,
+        image: Option<AllocationScheme>,
     ) -> Result<OwnedMemory> {
         let desc = AllocationCreateDesc {
             name,
             requirements,
             location,
-            linear,
-            allocation_scheme: AllocationScheme::GpuAllocatorManaged,
+            linear: image.is_none(),
+            allocation_scheme: image.unwrap_or(AllocationScheme::GpuAllocatorManaged),
         };
         let allocation = lock(&self.0.allocator)
             .as_mut()
@@ -213,7 +213,7 @@ fn create_device(instance: &ash::Instance, adapter: &Adapter, presents: bool) ->
         pipeline_statistics_query: offered.pipeline_statistics_query,
         vertex_pipeline_stores_and_atomics: offered.vertex_pipeline_stores_and_atomics,
         fill_mode_non_solid: offered.fill_mode_non_solid,
-        independent_blend: offered.independent_blend,
+        sample_rate_shading: offered.sample_rate_shading,
         ..Default::default()
     };
     let mut features_12 = vk::PhysicalDeviceVulkan12Features::default()

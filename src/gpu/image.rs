@@ -2,6 +2,7 @@
 
 use ash::vk;
 use gpu_allocator::MemoryLocation;
+use gpu_allocator::vulkan::AllocationScheme;
 
 use super::device::{Owned, OwnedMemory, Retired};
 use super::{Error, Format, Gpu, ImageUsage, Result, Size, during, extent};
@@ -13,11 +14,13 @@ pub struct ImageDesc {
     pub usage: ImageUsage,
     pub samples: u32,
     pub mipmapped: bool,
+    /// `Some` makes it an array.
+    pub layers: Option<u32>,
 }
 
 impl ImageDesc {
     pub fn new(size: Size, format: Format, usage: ImageUsage) -> Self {
-        Self { size, format, usage, samples: 1, mipmapped: false }
+        Self { size, format, usage, samples: 1, mipmapped: false, layers: None }
     }
 }
 
@@ -32,7 +35,7 @@ pub struct Image {
 
 impl Image {
     pub fn new(gpu: &Gpu, name: &str, desc: ImageDesc) -> Result<Self> {
-        let ImageDesc { size, format, usage, samples, mipmapped } = desc;
+        let ImageDesc { size, format, usage, samples, mipmapped, layers } = desc;
         let limit = gpu.adapter().limits.max_image_dimension2_d;
         if size.min_element() == 0 || size.max_element() > limit {
             return Err(Error::Unsupported(format!(
@@ -48,27 +51,41 @@ impl Image {
             _ => vk::ImageAspectFlags::COLOR,
         };
         let levels = if mipmapped { size.max_element().ilog2() + 1 } else { 1 };
-        let range = vk::ImageSubresourceRange::default().aspect_mask(aspect).level_count(levels).layer_count(1);
+        let range = vk::ImageSubresourceRange::default()
+            .aspect_mask(aspect)
+            .level_count(levels)
+            .layer_count(layers.unwrap_or(1));
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
             .format(format)
             .extent(extent(size).into())
             .mip_levels(levels)
-            .array_layers(1)
+            .array_layers(range.layer_count)
             .samples(vk::SampleCountFlags::from_raw(samples))
             .usage(usage);
         let device = &gpu.0.raw;
         // SAFETY: the memory is allocated to the new image's own requirements, and bound before the view is made.
         unsafe {
             let handle = gpu.own(name, Retired::Image, device.create_image(&info, None))?;
-            let memory =
-                gpu.allocate(name, device.get_image_memory_requirements(handle.raw), MemoryLocation::GpuOnly, false)?;
+            // Drivers prefer a target to have its memory to itself, and a resize then gives it back at once.
+            let is_target = usage.intersects(ImageUsage::COLOR_ATTACHMENT | ImageUsage::DEPTH_STENCIL_ATTACHMENT);
+            let scheme = if is_target {
+                AllocationScheme::DedicatedImage(handle.raw)
+            } else {
+                AllocationScheme::GpuAllocatorManaged
+            };
+            let memory = gpu.allocate(
+                name,
+                device.get_image_memory_requirements(handle.raw),
+                MemoryLocation::GpuOnly,
+                Some(scheme),
+            )?;
             device
                 .bind_image_memory(handle.raw, memory.allocation.memory(), memory.allocation.offset())
                 .map_err(during("binding memory"))?;
             let info = vk::ImageViewCreateInfo::default()
                 .image(handle.raw)
-                .view_type(vk::ImageViewType::TYPE_2D)
+                .view_type(if layers.is_some() { vk::ImageViewType::TYPE_2D_ARRAY } else { vk::ImageViewType::TYPE_2D })
                 .format(format);
             let view =
                 gpu.own(name, Retired::ImageView, device.create_image_view(&info.subresource_range(range), None))?;
@@ -81,7 +98,10 @@ impl Image {
     }
 
     pub(super) fn level(&self, level: u32) -> vk::ImageSubresourceLayers {
-        vk::ImageSubresourceLayers::default().aspect_mask(self.range.aspect_mask).mip_level(level).layer_count(1)
+        vk::ImageSubresourceLayers::default()
+            .aspect_mask(self.range.aspect_mask)
+            .mip_level(level)
+            .layer_count(self.range.layer_count)
     }
 }
 

@@ -61,6 +61,9 @@ pub enum Depth {
     TestAndWrite,
     /// Tests depth, and uses the stencil to draw each sample once however often it is covered.
     TestOnce,
+    TestAndWriteOnce,
+    /// Writes depth, and zeroes the stencil, whatever is there.
+    Erase,
 }
 
 #[derive(Clone, Copy)]
@@ -147,19 +150,21 @@ impl Pipeline {
             .line_width(1.0);
         let multisample = vk::PipelineMultisampleStateCreateInfo::default()
             .rasterization_samples(vk::SampleCountFlags::from_raw(desc.samples));
-        let first_time = vk::StencilOpState::default()
-            .compare_op(vk::CompareOp::NOT_EQUAL)
+        let erases = desc.depth == Depth::Erase;
+        let unless_erasing = |compare| if erases { vk::CompareOp::ALWAYS } else { compare };
+        let stencil = vk::StencilOpState::default()
+            .compare_op(unless_erasing(vk::CompareOp::NOT_EQUAL))
             .pass_op(vk::StencilOp::REPLACE)
-            .reference(1)
-            .compare_mask(1)
-            .write_mask(1);
+            .reference((!erases).into())
+            .compare_mask(0xff)
+            .write_mask(0xff);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(desc.depth != Depth::Ignore)
-            .depth_write_enable(desc.depth == Depth::TestAndWrite)
-            .depth_compare_op(vk::CompareOp::GREATER_OR_EQUAL)
-            .stencil_test_enable(desc.depth == Depth::TestOnce)
-            .front(first_time)
-            .back(first_time);
+            .depth_write_enable(matches!(desc.depth, Depth::TestAndWrite | Depth::TestAndWriteOnce | Depth::Erase))
+            .depth_compare_op(unless_erasing(vk::CompareOp::GREATER_OR_EQUAL))
+            .stencil_test_enable(matches!(desc.depth, Depth::TestOnce | Depth::TestAndWriteOnce | Depth::Erase))
+            .front(stencil)
+            .back(stencil);
         let blend = vk::PipelineColorBlendAttachmentState::default()
             .blend_enable(desc.blend == Blend::Over)
             .src_color_blend_factor(vk::BlendFactor::ONE)

@@ -3,18 +3,18 @@
 use std::ops::Range;
 
 use ash::vk;
-use glam::Vec4;
 
 use super::{Commands, Cull, Image, Size, Slice, Use, extent};
 
-/// What a colour attachment holds when drawing starts.
-#[derive(Clone, Copy, Debug, Default)]
+/// What the attachments hold when drawing starts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Load {
     /// Every pixel will be drawn.
     #[default]
     Anything,
     Keep,
-    Clear(Vec4),
+    /// Zero: no colour, and the far plane.
+    Clear,
 }
 
 /// A rectangle of pixels.
@@ -39,63 +39,50 @@ impl Area {
 
 #[derive(Clone, Copy, Default)]
 pub struct Attachments<'a> {
-    /// Up to four.
-    pub colours: &'a [&'a Image],
-    pub load: Load,
-    /// Where the first colour image is averaged to. Its own samples are then not kept.
-    pub resolve: Option<&'a Image>,
-    /// Cleared to the far plane, and kept only if there is no colour.
+    pub colour: Option<&'a Image>,
     pub depth: Option<&'a Image>,
-    /// The only part that is touched. By default all.
-    pub area: Option<Area>,
+    pub load: Load,
 }
 
 impl Commands<'_> {
     /// Draws into `attachments`, with a viewport over all of them and no culling to begin with.
     pub fn render<T>(&mut self, attachments: Attachments, body: impl FnOnce(&mut Self) -> T) -> T {
-        let Attachments { colours, load, resolve, depth, area } = attachments;
-        let store = |keeps: bool| if keeps { vk::AttachmentStoreOp::STORE } else { vk::AttachmentStoreOp::DONT_CARE };
-        let (load_op, clear) = match load {
-            Load::Anything => (vk::AttachmentLoadOp::DONT_CARE, Vec4::ZERO),
-            Load::Keep => (vk::AttachmentLoadOp::LOAD, Vec4::ZERO),
-            Load::Clear(colour) => (vk::AttachmentLoadOp::CLEAR, colour),
+        let Attachments { colour, depth, load } = attachments;
+        let load_op = match load {
+            Load::Anything => vk::AttachmentLoadOp::DONT_CARE,
+            Load::Keep => vk::AttachmentLoadOp::LOAD,
+            Load::Clear => vk::AttachmentLoadOp::CLEAR,
         };
-        let mut colour_infos = [vk::RenderingAttachmentInfo::default()
-            .image_layout(Use::ColourTarget.layout())
-            .load_op(load_op)
-            .store_op(store(resolve.is_none()))
-            .clear_value(vk::ClearValue { color: vk::ClearColorValue { float32: clear.into() } });
-            4];
-        colour_infos.iter_mut().zip(colours).for_each(|(info, image)| info.image_view = image.view.raw);
-        if let Some(resolve) = resolve {
-            let averaged = colour_infos[0].resolve_mode(vk::ResolveModeFlags::AVERAGE);
-            colour_infos[0] =
-                averaged.resolve_image_view(resolve.view.raw).resolve_image_layout(Use::ColourTarget.layout());
-        }
-        let depth_info = vk::RenderingAttachmentInfo::default()
-            .image_view(depth.map_or(vk::ImageView::null(), |image| image.view.raw))
-            .image_layout(Use::DepthTarget.layout())
-            .load_op(vk::AttachmentLoadOp::CLEAR)
-            .store_op(store(colours.is_empty()));
-
-        let whole = Area::whole(colours.first().copied().or(depth).map_or(Size::ONE, Image::size));
-        let area = area.unwrap_or(whole);
+        let attachment = |image: &Image, usage: Use| {
+            vk::RenderingAttachmentInfo::default()
+                .image_view(image.view.raw)
+                .image_layout(usage.layout())
+                .load_op(load_op)
+                .store_op(vk::AttachmentStoreOp::STORE)
+        };
+        let (colour_info, depth_info) = (
+            colour.map(|image| attachment(image, Use::ColourTarget)),
+            depth.map(|image| attachment(image, Use::DepthTarget)),
+        );
+        let whole = Area::whole(colour.or(depth).map_or(Size::ONE, Image::size));
         let mut info = vk::RenderingInfo::default()
-            .render_area(area.rect())
+            .render_area(whole.rect())
             .layer_count(1)
-            .color_attachments(&colour_infos[..colours.len()]);
-        if let Some(depth) = depth {
-            info = info.depth_attachment(&depth_info);
+            .color_attachments(colour_info.as_slice());
+        if let Some((depth, depth_info)) = depth.zip(depth_info.as_ref()) {
+            info = info.depth_attachment(depth_info);
             if depth.range.aspect_mask.contains(vk::ImageAspectFlags::STENCIL) {
-                info = info.stencil_attachment(&depth_info);
+                info = info.stencil_attachment(depth_info);
             }
         }
         // SAFETY: see the top of the file.
         unsafe { self.device().cmd_begin_rendering(self.raw(), &info) };
         self.set_viewport(whole);
-        self.set_scissor(area);
+        self.set_scissor(whole);
         self.set_cull(Cull::NONE);
+        self.is_rendering = true;
         let result = body(self);
+        self.is_rendering = false;
         // SAFETY: rendering was begun above.
         unsafe { self.device().cmd_end_rendering(self.raw()) };
         result
@@ -145,6 +132,12 @@ impl Commands<'_> {
         unsafe {
             self.device().cmd_draw_indexed(self.raw(), indices.len() as u32, 1, indices.start, base_vertex as i32, 0)
         };
+    }
+
+    /// One draw, whose four arguments the GPU wrote.
+    pub fn draw_indirect(&mut self, arguments: Slice) {
+        // SAFETY: see the top of the file.
+        unsafe { self.device().cmd_draw_indirect(self.raw(), arguments.buffer, arguments.offset, 1, 0) };
     }
 
     /// One draw, whose five arguments the GPU wrote.

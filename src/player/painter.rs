@@ -77,7 +77,7 @@ impl Painter {
             )?;
             commands.fill_image(copy.insert(image), bytemuck::cast_slice(&pixels.pixels))?;
         }
-        commands.render(Attachments { colours: &[target], load: Load::Keep, ..Attachments::default() }, |commands| {
+        commands.render(Attachments { colour: Some(target), load: Load::Keep, ..Attachments::default() }, |commands| {
             commands.use_pipeline(&self.pipeline);
             commands.push(&(2.0 * scale / target.size().as_vec2()));
             for ClippedPrimitive { clip_rect, primitive } in meshes {

@@ -199,10 +199,10 @@ impl Screen {
         if let Some(snapshot) = snapshot {
             commands.pass(c"frame", |commands| {
                 let picture = self.renderer.record(commands, snapshot)?;
-                commands.barrier(&[Barrier::image(picture, Use::ColourTarget, Use::TransferRead)]);
+                commands.barrier(&[Barrier::image(picture, Use::AnyRead, Use::TransferRead)]);
                 copy(commands, picture, kept, Use::TransferRead);
                 let Some(output) = screenshot else { return Ok(()) };
-                commands.barrier(&[Barrier::image(picture, Use::TransferRead, Use::ColourTarget)]);
+                commands.barrier(&[Barrier::image(picture, Use::TransferRead, Use::AnyRead)]);
                 Encoder::new(commands.gpu())?.record(commands, picture, Encoding::Straight, output.slice())
             })?;
         }

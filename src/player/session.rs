@@ -16,6 +16,8 @@ use crate::scene::{Description, FileKind, Library, Scene, add_files, describe};
 use crate::snapshot::Snapshot;
 use crate::{Error, Result, printable};
 
+type Describe = Box<dyn FnOnce(&mut Library) -> Result<Description> + Send>;
+
 pub struct Session {
     pub scene: Scene,
     /// The panel edits this, and `apply_edits` makes the scene follow.
@@ -118,12 +120,12 @@ impl Session {
 
     /// Reads the files on another thread. What it has read stays in the library, so changing the scene is then quick.
     fn start_loading(&mut self) {
-        let (mut library, files) = (self.library.clone(), std::mem::take(&mut self.to_open));
+        let files = std::mem::take(&mut self.to_open);
         let scene_file = files
             .iter()
-            .find(|file| FileKind::open(file, &library).is_ok_and(|(_, kind)| kind == FileKind::Scene))
+            .find(|file| FileKind::open(file, &self.library).is_ok_and(|(_, kind)| kind == FileKind::Scene))
             .cloned();
-        let describe: Box<dyn FnOnce(&mut Library) -> Result<Description> + Send> = if let Some(path) = scene_file {
+        let describe: Describe = if let Some(path) = scene_file {
             self.modified = path.metadata().and_then(|metadata| metadata.modified()).ok();
             Box::new(move |library| describe(&files, None, library))
         } else if !files.is_empty() {
@@ -142,6 +144,21 @@ impl Session {
         } else {
             return;
         };
+        self.load(describe);
+    }
+
+    /// A new crowd has its poses baked, which takes a while.
+    pub fn set_crowd(&mut self, count: u32) {
+        let mut description = self.wanted.clone();
+        if let Some(crowd) = self.wanted.crowds.first_mut().filter(|_| count > 0) {
+            crowd.count.0 = count;
+        } else if !self.loading.is_running() {
+            self.load(Box::new(move |library| description.set_crowd(count, library).map(|()| description)));
+        }
+    }
+
+    fn load(&mut self, describe: Describe) {
+        let mut library = self.library.clone();
         self.loading = Job::start(move || {
             let description = describe(&mut library)?;
             Scene::load(description.clone(), &mut library)?;

@@ -55,10 +55,8 @@ impl DataPass {
                 Barrier::image(data, Use::TransferRead, Use::ColourTarget).discarding(),
                 Barrier::image(depth, Use::DepthTarget, Use::DepthTarget).discarding(),
             ]);
-            let load = Load::Clear(glam::Vec4::ZERO);
-            commands
-                .render(Attachments { colours: &[data], load, depth: Some(depth), ..Attachments::default() }, draw)?;
-            super::encode::read_back(commands, data, output);
+            commands.render(Attachments { colour: Some(data), depth: Some(depth), load: Load::Clear }, draw)?;
+            super::encode::read_back(commands, (data, Use::ColourTarget), output);
             Ok(())
         })
     }

@@ -48,7 +48,10 @@ impl Encoder {
     ) -> Result<()> {
         let (gpu, size) = (commands.gpu(), picture.size());
         let (shader, format, target_size) = match encoding {
-            Encoding::Opaque => return Ok(read_back(commands, picture, output)),
+            Encoding::Opaque => {
+                read_back(commands, (picture, Use::AnyRead), output);
+                return Ok(());
+            }
             Encoding::Straight => (&shaders::ENCODE_FRAG_STRAIGHT, COLOUR, size),
             Encoding::Bled => (&shaders::ENCODE_FRAG_BLED, COLOUR, size),
             Encoding::Nv12 => (&shaders::ENCODE_FRAG_NV12, Format::R8_UNORM, Size::new(size.x, size.y * 3 / 2)),
@@ -68,27 +71,24 @@ impl Encoder {
             ))
         })?;
         commands.pass(c"encode", |commands| {
-            commands.barrier(&[
-                Barrier::image(picture, Use::ColourTarget, Use::FragmentRead),
-                Barrier::image(target, Use::TransferRead, Use::ColourTarget).discarding(),
-            ]);
-            commands.render(Attachments { colours: &[target], ..Attachments::default() }, |commands| {
+            commands.barrier(&[Barrier::image(target, Use::TransferRead, Use::ColourTarget).discarding()]);
+            commands.render(Attachments { colour: Some(target), ..Attachments::default() }, |commands| {
                 commands.use_pipeline(pipeline);
                 commands.bind(0, &[Resource::Texture(picture, &self.sampler)]);
                 commands.draw(0..3);
             });
         });
-        read_back(commands, target, output);
+        read_back(commands, (target, Use::ColourTarget), output);
         Ok(())
     }
 }
 
-/// Copies an image that was just drawn to where the CPU can read it.
-pub fn read_back(commands: &mut Commands, image: &Image, output: Slice) {
+/// Copies an image, after that use, to where the CPU can read it.
+pub fn read_back(commands: &mut Commands, (image, last_use): (&Image, Use), output: Slice) {
     commands.pass(c"read back", |commands| {
         // The CPU has waited for the last copy into `output`, but only a barrier tells the GPU so.
         commands.barrier(&[
-            Barrier::image(image, Use::ColourTarget, Use::TransferRead),
+            Barrier::image(image, last_use, Use::TransferRead),
             Barrier::buffers(Use::TransferWrite, Use::TransferWrite),
         ]);
         commands.copy_from_image(image, output);

@@ -168,12 +168,13 @@ impl JuliaPass {
         })?;
         commands.pass(c"julia backdrop", |commands| {
             commands.barrier(&[Barrier::image(picture, Use::AnyRead, Use::ColourTarget).discarding()]);
-            commands.render(Attachments { colours: &[picture], ..Attachments::default() }, |commands| {
+            commands.render(Attachments { colour: Some(picture), ..Attachments::default() }, |commands| {
                 commands.use_pipeline(pipeline);
                 commands.bind(0, &[Resource::Texture(feedback, &self.exact), Resource::Texture(stage, &self.exact)]);
                 commands.push(&JuliaStep::new(julia, size, background));
                 commands.draw(0..3);
             });
+            commands.barrier(&[Barrier::image(picture, Use::ColourTarget, Use::AnyRead)]);
         });
         Ok(picture)
     }

@@ -74,6 +74,6 @@ impl Material {
     }
 
     pub fn has_visible_edge(&self) -> bool {
-        self.edge_size > 0.0 && self.edge.w > 0.0
+        self.edge_size > 0.0 && self.edge.w >= 1.0 / 255.0
     }
 }

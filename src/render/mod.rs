@@ -1,8 +1,10 @@
 //! From a [`Snapshot`] to a picture. [`Renderer::record`] is the frame, top to bottom; each pass has its own file.
 
 pub(crate) mod cache;
+mod crowd;
 mod data;
 mod encode;
+mod eraser;
 mod explosion;
 mod figure;
 mod frame;
@@ -23,14 +25,16 @@ pub(crate) mod shaders {
     include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
 }
 
+pub use crowd::Bucket;
 pub use data::DataPixel;
 pub use encode::{Encoder, Encoding};
 pub use julia::JuliaPass;
 pub use skinning::Strategy;
 pub use targets::COLOUR;
 
-use crate::gpu::{Barrier, Commands, Error, Gpu, Image, Result, Size, Slice, Use};
+use crate::gpu::{Commands, Error, Gpu, Image, Result, Size, Slice};
 use crate::snapshot::{Snapshot, View};
+use crowd::CrowdPass;
 use data::DataPass;
 use explosion::ExplosionPass;
 use frame::Frame;
@@ -58,6 +62,7 @@ pub struct Renderer {
     targets: Targets,
     meshes: MeshPass,
     shadow_map: ShadowMap,
+    crowds: CrowdPass,
     shapes: ShapePass,
     explosions: ExplosionPass,
     julia: JuliaPass,
@@ -81,6 +86,7 @@ impl Renderer {
             settings,
             meshes: MeshPass::new(gpu, targets.formats, settings.skinning)?,
             shadow_map: ShadowMap::new(gpu)?,
+            crowds: CrowdPass::new(gpu, targets.formats)?,
             shapes: ShapePass::new(targets.formats),
             explosions: ExplosionPass::new(targets.formats),
             julia: JuliaPass::new(gpu)?,
@@ -106,7 +112,7 @@ impl Renderer {
         self.meshes.set_strategy(gpu, strategy);
     }
 
-    /// Records one frame, and returns its picture: RGBA8, premultiplied, last used as [`Use::ColourTarget`].
+    /// Records one frame, and returns its picture: RGBA8, premultiplied, ready for [`Use::AnyRead`](crate::gpu::Use).
     ///
     /// The picture is the caller's to read until the next call.
     pub fn record(&mut self, commands: &mut Commands, snapshot: &Snapshot) -> Result<&Image> {
@@ -122,14 +128,17 @@ impl Renderer {
             self.meshes.draw(commands, snapshot, frame, Pass::ShadowMap(map), |_| true)
         })?;
 
+        self.crowds.prepare(commands, snapshot, view.size, [frame.into(), shadow_map])?;
+
         // A backdrop goes behind the finished stage, so that the echo can read the stage by itself.
-        let clear = if snapshot.julia.is_some() { glam::Vec4::ZERO } else { snapshot.background };
-        let stage = self.targets.record_stage(commands, clear, |commands| {
+        let background = if snapshot.julia.is_some() { glam::Vec4::ZERO } else { snapshot.background };
+        let stage = self.targets.record_stage(commands, background, |commands| {
             let surfaces = Pass::Surface(shadow_map);
             commands.pass(c"scenery", |commands| {
                 self.meshes.draw(commands, snapshot, frame, surfaces, |dancer| dancer.is_scenery)
             })?;
-            if snapshot.ground_shadow && snapshot.light.direction.y < -1e-3 {
+            self.crowds.draw(commands, snapshot, [frame.into(), shadow_map])?;
+            if snapshot.has_ground_shadow() {
                 let casts = |dancer: &crate::snapshot::Dancer| !dancer.is_scenery;
                 commands.pass(c"ground shadow", |commands| {
                     self.meshes.draw(commands, snapshot, frame, Pass::GroundShadow(shadow_map), casts)
@@ -148,7 +157,6 @@ impl Renderer {
         })?;
 
         let Some(julia) = &snapshot.julia else { return Ok(stage) };
-        commands.barrier(&[Barrier::image(stage, Use::ColourTarget, Use::AnyRead)]);
         self.julia.advance(commands, julia, stage)?;
         self.julia.compose(commands, julia, snapshot.background, stage)
     }
@@ -160,6 +168,11 @@ impl Renderer {
             Some(julia) => self.julia.advance_alone(commands, julia, self.settings.size),
             None => Ok(()),
         }
+    }
+
+    /// After [`record`](Self::record): copies each crowd's [`Bucket`]s to `output`, to show what culling chose.
+    pub fn record_crowd_counts(&self, commands: &mut Commands, snapshot: &Snapshot, output: Slice) {
+        self.crowds.copy_buckets(commands, snapshot, output);
     }
 
     /// After [`record`](Self::record), in the same submission: writes a [`DataPixel`] for each pixel to `output`.

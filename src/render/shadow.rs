@@ -3,10 +3,13 @@
 use glam::camera::lh::proj::directx::orthographic;
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec3A, Vec3Swizzles};
 
+use super::cache::Cache;
+use super::eraser::Eraser;
 use super::frame::toward_light;
+use super::shaders;
 use crate::gpu::{
-    Area, Attachments, Barrier, Commands, Format, Gpu, Image, ImageDesc, ImageUsage, Resource, Result, Sampler,
-    Sampling, Size, Use,
+    Area, Attachments, Barrier, Commands, Format, Gpu, GraphicsDesc, Image, ImageDesc, ImageUsage, Load, Resource,
+    Result, Sampler, Sampling, Size, Use,
 };
 use crate::model::Bounds;
 use crate::snapshot::Snapshot;
@@ -60,22 +63,14 @@ impl Fit {
 }
 
 pub struct ShadowMap {
-    /// One texel, only to have something to bind, until a frame has shadows.
-    image: Image,
+    /// By how many maps lie side by side in it. With none it is one texel, only to have something to bind.
+    maps: Cache<u32, (Image, Option<Eraser>)>,
     sampler: Sampler,
-}
-
-fn image(gpu: &Gpu, size: Size) -> Result<Image> {
-    Image::new(
-        gpu,
-        "shadow maps",
-        ImageDesc::new(size, FORMAT, ImageUsage::DEPTH_STENCIL_ATTACHMENT | ImageUsage::SAMPLED),
-    )
 }
 
 impl ShadowMap {
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        Ok(Self { image: image(gpu, Size::ONE)?, sampler: Sampler::new(gpu, Sampling::Shadow)? })
+        Ok(Self { maps: Cache::default(), sampler: Sampler::new(gpu, Sampling::Shadow)? })
     }
 
     /// Calls `draw` for each map in use, and returns what shading binds.
@@ -85,31 +80,49 @@ impl ShadowMap {
         fit: &Fit,
         mut draw: impl FnMut(&mut Commands, u32) -> Result<()>,
     ) -> Result<Resource<'_>> {
-        let maps = fit.texel.iter().filter(|&&texel| texel > 0.0).count() as u32;
-        if maps > 0 && self.image.size() == Size::ONE {
-            self.image = image(commands.gpu(), Size::new(2 * SIDE, SIDE))?;
-        }
-        if maps == 0 {
-            commands.barrier(&[Barrier::image(&self.image, Use::AnyRead, Use::AnyRead).discarding()]);
-        } else {
-            commands.pass(c"shadow map", |commands| {
-                commands.barrier(&[Barrier::image(&self.image, Use::FragmentRead, Use::DepthTarget).discarding()]);
-                let area = Some(Area::whole(Size::new(maps * SIDE, SIDE)));
-                let drawn = commands.render(
-                    Attachments { depth: Some(&self.image), area, ..Attachments::default() },
-                    |commands| {
-                        (0..maps).try_for_each(|map| {
-                            let area = Area { origin: Size::new(map * SIDE, 0), size: Size::splat(SIDE) };
-                            commands.set_viewport(area);
-                            commands.set_scissor(area);
-                            draw(commands, map)
-                        })
-                    },
-                );
-                commands.barrier(&[Barrier::image(&self.image, Use::DepthTarget, Use::AnyRead)]);
-                drawn
+        let (gpu, maps) = (commands.gpu(), fit.texel.iter().filter(|&&texel| texel > 0.0).count() as u32);
+        let (image, eraser) = self.maps.get_or_make(maps, || {
+            let (size, usage) = (
+                if maps == 0 { Size::ONE } else { Size::new(maps * SIDE, SIDE) },
+                ImageUsage::DEPTH_STENCIL_ATTACHMENT | ImageUsage::SAMPLED,
+            );
+            let eraser = || {
+                Eraser::new(
+                    gpu,
+                    size,
+                    &shaders::SHADOW_TILES_COMP,
+                    GraphicsDesc { depth_format: FORMAT, ..GraphicsDesc::default() },
+                )
+            };
+            Ok((
+                Image::new(gpu, "shadow maps", ImageDesc::new(size, FORMAT, usage))?,
+                (maps > 0).then(eraser).transpose()?,
+            ))
+        })?;
+        let Some(eraser) = eraser else {
+            commands.barrier(&[Barrier::image(image, Use::AnyRead, Use::AnyRead).discarding()]);
+            return Ok(Resource::Texture(image, &self.sampler));
+        };
+        commands.pass(c"shadow map", |commands| {
+            let load = eraser.begin();
+            commands.barrier(&[Barrier::image(image, Use::AnyRead, Use::DepthTarget).for_load(load)]);
+            commands.render(Attachments { colour: None, depth: Some(image), load }, |commands| {
+                if load == Load::Keep {
+                    eraser.erase(commands);
+                }
+                (0..maps).try_for_each(|map| {
+                    let area = Area { origin: Size::new(map * SIDE, 0), size: Size::splat(SIDE) };
+                    commands.set_viewport(area);
+                    commands.set_scissor(area);
+                    draw(commands, map)
+                })
             })?;
-        }
-        Ok(Resource::Texture(&self.image, &self.sampler))
+            commands.barrier(&[Barrier::image(image, Use::DepthTarget, Use::AnyRead)]);
+            // A software driver clears faster than it scans.
+            if !gpu.adapter().is_software() {
+                eraser.scan(commands, image, |_| {});
+            }
+            Ok(Resource::Texture(image, &self.sampler))
+        })
     }
 }

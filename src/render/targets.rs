@@ -2,8 +2,11 @@
 
 use glam::Vec4;
 
+use super::eraser::Eraser;
+use super::shaders;
 use crate::gpu::{
-    Attachments, Barrier, Commands, Format, Gpu, GraphicsDesc, Image, ImageDesc, ImageUsage, Load, Result, Size, Use,
+    Attachments, Barrier, Commands, Format, Gpu, GraphicsDesc, Image, ImageDesc, ImageUsage, Load, Resource, Result,
+    Size, Use,
 };
 
 /// Not sRGB: MMD blends and filters gamma values.
@@ -13,7 +16,7 @@ pub const COLOUR: Format = Format::R8G8B8A8_UNORM;
 #[derive(Clone, Copy)]
 pub struct StageFormats {
     depth: Format,
-    samples: u32,
+    pub samples: u32,
 }
 
 impl StageFormats {
@@ -29,19 +32,17 @@ impl StageFormats {
 
 pub struct Targets {
     pub formats: StageFormats,
-    /// `None` without MSAA.
-    samples: Option<Image>,
+    samples: Image,
     depth: Image,
+    /// The samples, resolved.
     stage: Image,
+    eraser: Eraser,
 }
 
 /// An image that a frame can end in.
 pub fn picture(gpu: &Gpu, name: &str, size: Size) -> Result<Image> {
-    Image::new(
-        gpu,
-        name,
-        ImageDesc::new(size, COLOUR, ImageUsage::COLOR_ATTACHMENT | ImageUsage::SAMPLED | ImageUsage::TRANSFER_SRC),
-    )
+    let usage = ImageUsage::COLOR_ATTACHMENT | ImageUsage::STORAGE | ImageUsage::SAMPLED | ImageUsage::TRANSFER_SRC;
+    Image::new(gpu, name, ImageDesc::new(size, COLOUR, usage))
 }
 
 impl Targets {
@@ -49,41 +50,48 @@ impl Targets {
         let formats = StageFormats { depth: gpu.adapter().depth_stencil_format, samples };
         let multisampled =
             |name, format, usage| Image::new(gpu, name, ImageDesc { samples, ..ImageDesc::new(size, format, usage) });
+        let resolve = if samples > 1 { &shaders::RESOLVE_COMP_MULTISAMPLED } else { &shaders::RESOLVE_COMP_SINGLE };
         Ok(Self {
             formats,
             stage: picture(gpu, "stage", size)?,
-            samples: (samples > 1)
-                .then(|| multisampled("stage samples", COLOUR, ImageUsage::COLOR_ATTACHMENT))
-                .transpose()?,
+            samples: multisampled("stage samples", COLOUR, ImageUsage::COLOR_ATTACHMENT | ImageUsage::SAMPLED)?,
             depth: multisampled("stage depth", formats.depth, ImageUsage::DEPTH_STENCIL_ATTACHMENT)?,
+            eraser: Eraser::new(gpu, size, resolve, formats.desc())?,
         })
     }
 
-    /// Clears, lets `draw` draw, and resolves.
+    /// Lets `draw` draw on an empty stage, and resolves it over `background`. Returns it as [`Use::AnyRead`].
     pub fn record_stage(
-        &self,
+        &mut self,
         commands: &mut Commands,
-        clear: Vec4,
+        background: Vec4,
         draw: impl FnOnce(&mut Commands) -> Result<()>,
     ) -> Result<&Image> {
+        let (load, Self { samples, depth, stage, eraser, .. }) = (self.eraser.begin(), self);
         commands.pass(c"stage", |commands| {
             // Frames in flight share these images, so this frame waits for what the one before does with them.
             commands.barrier(&[
-                Barrier::image(&self.stage, Use::AnyRead, Use::ColourTarget).discarding(),
-                Barrier::image(&self.depth, Use::DepthTarget, Use::DepthTarget).discarding(),
+                Barrier::image(samples, Use::ComputeRead, Use::ColourTarget).for_load(load),
+                Barrier::image(depth, Use::DepthTarget, Use::DepthTarget).for_load(load),
             ]);
-            if let Some(samples) = &self.samples {
-                commands.barrier(&[Barrier::image(samples, Use::ColourTarget, Use::ColourTarget).discarding()]);
-            }
-            let attachments = Attachments {
-                colours: &[self.samples.as_ref().unwrap_or(&self.stage)],
-                load: Load::Clear(clear),
-                resolve: self.samples.as_ref().map(|_| &self.stage),
-                depth: Some(&self.depth),
-                area: None,
-            };
-            commands.render(attachments, draw)
+            commands.render(Attachments { colour: Some(samples), depth: Some(depth), load }, |commands| {
+                if load == Load::Keep {
+                    eraser.erase(commands);
+                }
+                draw(commands)
+            })
         })?;
-        Ok(&self.stage)
+        commands.pass(c"resolve", |commands| {
+            commands.barrier(&[
+                Barrier::image(samples, Use::ColourTarget, Use::ComputeRead),
+                Barrier::image(stage, Use::AnyRead, Use::ComputeWrite).discarding(),
+            ]);
+            eraser.scan(commands, samples, |commands| {
+                commands.bind(2, &[Resource::StorageImage(stage)]);
+                commands.push(&background);
+            });
+            commands.barrier(&[Barrier::image(stage, Use::ComputeWrite, Use::AnyRead)]);
+        });
+        Ok(stage)
     }
 }

@@ -48,10 +48,6 @@ impl Animator {
         (animator, bindings)
     }
 
-    pub fn looping(self) -> Self {
-        Self { loops: true, ..self }
-    }
-
     pub fn last_frame(&self) -> u32 {
         (f64::from(self.clip_frames) + self.start).ceil() as u32
     }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
-use super::description::{ModelDesc, MusicDesc};
+use super::description::{Cast, ModelDesc, MusicDesc};
 use super::{Description, Library};
 use crate::files::Location;
 use crate::format::Format;
@@ -197,6 +197,10 @@ impl<'a> Builder<'a> {
     }
 
     fn add_model(&mut self, path: &Path) -> Result<()> {
+        if let Some(cast) = self.cast().filter(|cast| cast.file.target == Path::new(DANCER)) {
+            cast.file = path.to_owned().into();
+            return Ok(());
+        }
         let models = &mut self.description.models;
         let is_character = self.stand_in.is_some() && self.library.figure(path)?.model.is_character();
         if let Some(stand_in) = self.stand_in.take_if(|_| is_character) {
@@ -223,16 +227,25 @@ impl<'a> Builder<'a> {
             description.camera.motions.push(path.to_owned().into());
             return Ok(());
         }
-        if description.models.is_empty() {
+        description.last_frame.take_if(|_| is_new_dance);
+        if description.models.is_empty() && description.crowds.is_empty() {
             description.models.push(ModelDesc::new(DANCER));
         }
-        let model = self.current.unwrap_or(description.models.len() - 1);
-        if is_new_dance {
-            description.models[model].motions.clear();
-            description.last_frame = None;
+        let add = |motions: &mut Vec<_>| {
+            motions.retain(|_| !is_new_dance);
+            motions.push(path.to_owned().into());
+        };
+        if let Some(cast) = self.cast() {
+            add(&mut cast.motions);
+        } else if let Some(last) = self.description.models.len().checked_sub(1) {
+            add(&mut self.description.models[self.current.unwrap_or(last)].motions);
         }
-        description.models[model].motions.push(path.to_owned().into());
         Ok(())
+    }
+
+    /// Who dances in the crowd, if no model dances by itself.
+    fn cast(&mut self) -> Option<&mut Cast> {
+        self.description.crowds.iter_mut().flat_map(|crowd| &mut crowd.cast).next().filter(|_| self.current.is_none())
     }
 
     fn add_sound(&mut self, path: &Path) {

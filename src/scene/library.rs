@@ -11,7 +11,7 @@ use crate::files::{Location, NameEncoding};
 use crate::format::{self, Parsed, texture};
 use crate::model::{Model, Motion, Texture, Toon, limits};
 use crate::skin::Skin;
-use crate::snapshot::Figure;
+use crate::snapshot::{Figure, Troupe};
 use crate::{Error, Result, printable};
 
 /// The most that one texture's file, and all of a model's decoded textures, may take.
@@ -30,6 +30,8 @@ pub struct Library {
     pub warnings: Vec<String>,
     figures: HashMap<PathBuf, Arc<Figure>>,
     motions: HashMap<PathBuf, Arc<Motion>>,
+    /// By model and motions, and whether physics is on.
+    pub(super) troupes: HashMap<(Vec<PathBuf>, bool), Arc<Troupe>>,
 }
 
 /// A sound file, not yet decoded.
@@ -57,6 +59,7 @@ impl Library {
 
     /// Drops what no scene uses any more.
     pub fn forget_unused(&mut self) {
+        self.troupes.retain(|_, troupe| Arc::strong_count(troupe) > 1);
         self.figures.retain(|_, figure| Arc::strong_count(figure) > 1);
         self.motions.retain(|_, motion| Arc::strong_count(motion) > 1);
     }

@@ -1,6 +1,7 @@
 //! From files to [`Snapshot`]s: a frame is a function of the scene and the time alone.
 
 mod actor;
+mod crowd;
 pub mod description;
 mod framing;
 mod inputs;
@@ -25,7 +26,7 @@ pub use simulation::Simulation;
 
 use crate::animation::{camera_at, held_at, light_at, merge_keys};
 use crate::model::{Camera, Light, Model, Motion, SelfShadow, limits, rotation_from_angles};
-use crate::snapshot::{Dancer, JuliaLook, Snapshot};
+use crate::snapshot::{Crowd, Dancer, JuliaLook, Snapshot};
 use crate::{Error, Result};
 use actor::Actor;
 use framing::Subject;
@@ -39,6 +40,7 @@ pub const MOST_MODELS: usize = 1024;
 pub struct Scene {
     description: Description,
     actors: Vec<Actor>,
+    crowds: Vec<Arc<Crowd>>,
     links: Links,
     /// The camera, light and shadow tracks of all motions.
     tracks: Motion,
@@ -64,6 +66,7 @@ impl Scene {
         let mut scene = Self {
             description: Description::default(),
             actors: Vec::new(),
+            crowds: Vec::new(),
             links: Links::default(),
             tracks: Motion::default(),
             subject: Subject::default(),
@@ -94,6 +97,9 @@ impl Scene {
         let new_actor = |(index, model)| Actor::new(model, &description, library, self.actors.get(index));
         let mut actors = description.models.iter().enumerate().map(new_actor).collect::<Result<Vec<_>>>()?;
         let links = Links::new(&description, &actors)?;
+        let has_same_crowds =
+            (&description.crowds, description.physics) == (&self.description.crowds, self.description.physics);
+        let crowds = if has_same_crowds { self.crowds.clone() } else { crowd::gather(&description, library)? };
         let load_music = |music: &description::MusicDesc| {
             library.music(&music.file.target).map_err(|error| description.blame(&music.file, error))
         };
@@ -103,11 +109,14 @@ impl Scene {
         if description.shapes != self.description.shapes {
             self.tray = description.shapes.as_ref().map(Tray::new);
         }
-        let keys =
-            actors.iter().map(|actor| actor.animator.last_frame()).chain([tracks.last_frame(), description.last_key()]);
+        let keys = actors
+            .iter()
+            .map(|actor| actor.animator.last_frame())
+            .chain([tracks.last_frame(), description.last_key()])
+            .chain(crowds.iter().map(|crowd| crowd.troupe.motion_frames));
         self.last_frame =
             description.last_frame.map_or_else(|| keys.fold(0, u32::max).min(limits::FRAMES), |frame| frame.0);
-        (self.actors, self.links, self.tracks) = (actors, links, tracks);
+        (self.actors, self.crowds, self.links, self.tracks) = (actors, crowds, links, tracks);
         let before = std::mem::replace(&mut self.description, description);
         // A player changes the camera many times a second, and none of this depends on that.
         let is_recast = before.models != self.description.models || before.physics != self.description.physics;
@@ -119,7 +128,7 @@ impl Scene {
         }
         let [framed_before, framed] = [&before, &self.description]
             .map(|description| (&description.camera.motions, description.camera.framing, description.last_frame));
-        if is_recast || framed_before != framed {
+        if is_recast || !has_same_crowds || framed_before != framed {
             self.subject = if self.tracks.camera.is_empty() { self.find_subject() } else { Subject::default() };
         }
         Ok(())
@@ -147,6 +156,7 @@ impl Scene {
         self.pose_dancers(frame, true, &mut snapshot.dancers);
         let description = &self.description;
         snapshot.frame = frame;
+        snapshot.crowds.clone_from(&self.crowds);
         snapshot.camera = self.camera(frame, aspect, &snapshot.dancers);
         snapshot.background = description.background.at(frame);
         snapshot.wireframe = description.wireframe;
@@ -266,12 +276,15 @@ impl Scene {
             );
             subject.add(&dancers, self.description.camera.framing);
         }
+        self.crowds.iter().flat_map(|crowd| crowd::outline(crowd)).for_each(|bounds| subject.include(bounds));
         subject
     }
 
     fn camera(&self, frame: f64, aspect: f32, dancers: &[Dancer]) -> Camera {
         let (given, keyed) = (&self.description.camera, camera_at(&self.tracks.camera, frame));
-        let mut camera = keyed.unwrap_or_default();
+        // From the front a crowd would hide behind its first row.
+        let pitch = if self.crowds.iter().map(|crowd| crowd.members.len()).sum::<usize>() > 4 { -0.45 } else { 0.0 };
+        let mut camera = keyed.unwrap_or(Camera { angles: Vec3::X * pitch, ..Camera::default() });
         camera.angles = given.angles.as_ref().map_or(camera.angles, |angles| angles.at(frame).map(f32::to_radians));
         camera.fov_degrees = given.fov.as_ref().map_or(camera.fov_degrees, |fov| fov.at(frame));
         camera.perspective = given.perspective.unwrap_or(camera.perspective);

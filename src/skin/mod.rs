@@ -35,11 +35,11 @@ pub struct RestVertex {
     /// Two palette slots of 16 bits.
     pub bones01: u32,
     pub normal: Vec3,
-    pub bones23: u32,
-    /// The fourth is what remains of 1.
-    pub weights: Vec3,
     /// The [`Kind`] in the low 3 bits; above them, an SDEF vertex's index into `sdefs`.
     pub kind: u32,
+    /// The fourth is what remains of 1.
+    pub weights: Vec3,
+    pub bones23: u32,
 }
 
 impl RestVertex {
@@ -191,8 +191,18 @@ impl Skin {
         }
     }
 
+    /// Whether any vertex is SDEF or QDEF.
+    pub fn needs_rotations(&self) -> bool {
+        self.kinds >= 1 << Kind::Spherical as u32
+    }
+
     pub fn palette_size(&self) -> usize {
         self.bones.len()
+    }
+
+    /// The model's bone in each slot of the palette, with its rest position.
+    pub fn palette_bones(&self) -> impl Iterator<Item = (usize, Vec3A)> {
+        self.bones.iter().map(|&(bone, rest, _)| (bone, rest))
     }
 
     pub fn deform(&self, model_from_bone: &[Rigid], morph_weights: &[f32], deformation: &mut Deformation) {

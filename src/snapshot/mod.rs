@@ -1,5 +1,7 @@
 //! One instant of a scene as plain data: all that the renderer is told.
 
+mod crowd;
+mod crowd_mesh;
 mod effects;
 mod figure;
 mod view;
@@ -8,6 +10,8 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec4};
 
+pub use crowd::{BakedBone, Crowd, CrowdRaster, Member, Troupe};
+pub use crowd_mesh::{CrowdMesh, CrowdVertex, LEVELS, Level, MESHLET_LANES, MeshletLane};
 pub use effects::{Burst, Julia, JuliaLook, ShapeInstance, Shatter, ShatterLook};
 pub use figure::{Figure, Maps};
 pub use view::View;
@@ -25,10 +29,18 @@ pub struct Snapshot {
     /// With premultiplied alpha.
     pub background: Vec4,
     pub dancers: Vec<Dancer>,
+    pub crowds: Vec<Arc<Crowd>>,
     pub julia: Option<Julia>,
     pub bursts: Vec<Burst>,
     pub shapes: Vec<ShapeInstance>,
     pub wireframe: bool,
+}
+
+impl Snapshot {
+    /// A light at the horizon or below casts none.
+    pub fn has_ground_shadow(&self) -> bool {
+        self.ground_shadow && self.light.direction.normalize_or_zero().y < -0.02
+    }
 }
 
 /// One model, posed. Stages and props are dancers too.

@@ -99,6 +99,7 @@ impl Panel {
         section("Camera and overlays", true, &mut |ui| stage::view(ui, session, screen.gpu.adapter().wireframe));
         section("Light and background", false, &mut |ui| stage::light(ui, session));
         section("Effects", true, &mut |ui| stage::effects(ui, session));
+        section("Crowd", false, &mut |ui| stage::crowd(ui, session));
         section("Performance", true, &mut |ui| {
             skinning(ui, session, screen);
             graph::show(ui, &screen.recent);

@@ -9,7 +9,7 @@ use crate::model::MorphKind;
 use crate::player::session::{Session, short_name};
 use crate::printable;
 use crate::scene::description::{Colour, Count, File, JuliaDesc, Keyed, Number, ShatterDesc, Vector};
-use crate::snapshot::{JuliaLook, ShatterLook};
+use crate::snapshot::{CrowdRaster, JuliaLook, ShatterLook};
 
 /// The new value, if the user moved it.
 fn slider(ui: &mut Ui, label: &str, mut value: f32, range: RangeInclusive<f32>) -> Option<f32> {
@@ -119,6 +119,25 @@ pub fn light(ui: &mut Ui, session: &mut Session) {
     numbers(ui, "Direction", direction.as_mut(), 0.01).then(|| scene.light.direction = Some(Vector(direction).into()));
     ui.checkbox(&mut self_shadow, "Self shadow").changed().then(|| scene.light.self_shadow = Some(self_shadow));
     ui.checkbox(&mut scene.light.ground_shadow, "Ground shadow");
+}
+
+pub fn crowd(ui: &mut Ui, session: &mut Session) {
+    let mut count = session.wanted.crowds.first().map_or(0, |crowd| crowd.count.0);
+    let size = ui.add(
+        Slider::new(&mut count, 0..=100_000)
+            .clamping(SliderClamping::Edits)
+            .logarithmic(true)
+            .smallest_positive(1.0)
+            .text("Dancers"),
+    );
+    size.changed().then(|| session.set_crowd(count));
+    for crowd in session.wanted.crowds.iter_mut().take(1) {
+        ui.checkbox(&mut crowd.lod, "Detail levels");
+        ui.horizontal(|ui| {
+            [CrowdRaster::Auto, CrowdRaster::Compute, CrowdRaster::Hardware]
+                .map(|path| ui.selectable_value(&mut crowd.raster, path, format!("{path:?}")))
+        });
+    }
 }
 
 pub fn effects(ui: &mut Ui, session: &mut Session) {

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec4;
 
-pub use pipelines::DATA_FORMATS;
-use pipelines::{Geometry, Kind, Pipelines, SKIN_BINDING};
+pub use pipelines::{DATA_FORMATS, Kind};
+use pipelines::{Geometry, Pipelines, SKIN_BINDING};
 
 use super::cache::{Cache, Identity};
 use super::figure::{GpuFigure, SurfaceVertex, upload_texture};

@@ -53,10 +53,9 @@ impl Pipelines {
     }
 
     pub fn get(&mut self, gpu: &Gpu, kind: Kind, geometry: Geometry, material: &Material) -> Result<&Pipeline> {
-        const ASK_MATERIAL: u32 = u32::MAX;
-        let (is_specialised, has_alpha) = (gpu.adapter().is_software(), material.features & HAS_ALPHA != 0);
+        let has_alpha = material.features & HAS_ALPHA != 0;
         let (features, blends) = match kind {
-            Kind::Surface => (if is_specialised { material.features } else { ASK_MATERIAL }, has_alpha),
+            Kind::Surface => (material.features, has_alpha),
             Kind::Outline => (0, material.edge.w < 1.0),
             Kind::GroundShadow | Kind::Wire => (0, true),
             Kind::ShadowMap | Kind::Data => {
@@ -91,7 +90,8 @@ impl Pipelines {
                 Geometry::Pulled => (&[&shaders::SHATTER_VERT, fragment], &[][..]),
             };
             let desc = GraphicsDesc {
-                shaders: stages,
+                // Depth alone is drawn fastest with no fragment shader.
+                shaders: &stages[..stages.len() - usize::from(kind == Kind::ShadowMap && !has_alpha)],
                 constants: &[kind as u32, features, Strategy::uniform_bones(gpu.adapter())],
                 bindings: &BINDINGS,
                 vertex_buffers,

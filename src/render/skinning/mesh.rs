@@ -39,11 +39,15 @@ impl GpuSkin {
             vertices: skin.vertices.len() as u32,
             morphed_vertices: morphs.morphed_vertices,
             words_per_block: morphs.words_per_block,
-            // Four bones are 256 bytes, where any device can start a binding.
-            bone_stride: (skin.palette_size() as u32).max(1).next_multiple_of(4),
+            bone_stride: Self::bone_stride(skin),
             morph_stride: 0,
         };
         Ok(Self { buffers, sizes, kinds: skin.kinds })
+    }
+
+    /// From one instance's palette to the next's. Four bones are 256 bytes, where any device can start a binding.
+    pub fn bone_stride(skin: &crate::skin::Skin) -> u32 {
+        (skin.palette_size() as u32).max(1).next_multiple_of(4)
     }
 
     /// From one instance's vertices to the next's. Whole cache lines are written fastest.

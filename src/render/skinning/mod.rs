@@ -15,11 +15,10 @@ use crate::gpu::{
     Attachments, Barrier, Binding, Buffer, Commands, Error, Format, Gpu, GraphicsDesc, Image, ImageDesc, ImageUsage,
     Memory, Pipeline, Resource, Result, Sampler, Sampling, Size, Slice, Topology, Use,
 };
-use crate::skin::{ActiveMorph, Deformation, Scratch, SkinBone, SkinnedVertex};
+use crate::skin::{ActiveMorph, Deformation, Kind, Scratch, SkinBone, SkinnedVertex};
 use crate::snapshot::Figure;
 
 const GROUP_SIZE: u32 = 128;
-const INSTANCES_PER_THREAD: u32 = 16;
 const BONE_BYTES: u64 = size_of::<SkinBone>() as u64;
 const TEXTURE_ROW_BONES: usize = 1024;
 
@@ -98,6 +97,14 @@ impl Skinner {
                 );
                 data
             }
+            // Without SDEF or QDEF the rotations would only take a share of the memory bus.
+            Strategy::Compute if !figure.skin.needs_rotations() => {
+                let (data, room) = commands.reserve::<[glam::Vec4; 3]>(instances * sizes.bone_stride as usize)?;
+                for (pose, room) in poses.zip(room.chunks_mut(sizes.bone_stride as usize)) {
+                    room.iter_mut().zip(&pose.palette).for_each(|(rows, bone)| *rows = bone.rows);
+                }
+                data
+            }
             Strategy::Attributes => {
                 let (data, room) = commands.reserve::<[SkinBone; 4]>(instances * stride)?;
                 for (pose, room) in poses.zip(room.chunks_mut(stride)) {
@@ -160,8 +167,10 @@ impl Skinner {
         output: Slice,
     ) -> Result<()> {
         let (gpu, skin) = (commands.gpu(), mesh.0);
+        // Light vertices wait on memory, which likes its writes close together. Heavy ones wait on their bones.
+        let [per_thread, at_once] = if skin.kinds < 1 << Kind::Four as u32 { [3, 1] } else { [6, 2] };
         let make =
-            || Pipeline::compute(gpu, &shaders::SKIN_COMP, &BINDINGS, &[GROUP_SIZE, INSTANCES_PER_THREAD, skin.kinds]);
+            || Pipeline::compute(gpu, &shaders::SKIN_COMP, &BINDINGS, &[GROUP_SIZE, per_thread, skin.kinds, at_once]);
         commands.use_pipeline(self.kernels.get_or_make(skin.kinds, make)?);
         self.bind(commands, 0, mesh, poses, 0);
         // A binding may be as small as 128 MiB.
@@ -181,7 +190,7 @@ impl Skinner {
                 instances,
                 vertex_stride: skin.vertex_stride(),
             });
-            commands.dispatch(poses.sizes.vertices.div_ceil(GROUP_SIZE), instances.div_ceil(INSTANCES_PER_THREAD));
+            commands.dispatch(poses.sizes.vertices.div_ceil(GROUP_SIZE), instances.div_ceil(per_thread));
         }
         Ok(())
     }

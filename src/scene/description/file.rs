@@ -11,7 +11,7 @@ pub const VERSION: u32 = 1;
 const MOST_BYTES: u64 = 16 << 20;
 
 /// Each is `assets/NAME.toml`.
-pub const DEMOS: [&str; 6] = ["showcase", "dancer", "shatter", "julia", "explosion", "capsules"];
+pub const DEMOS: [&str; 7] = ["showcase", "dancer", "shatter", "julia", "explosion", "capsules", "crowd"];
 
 /// The file that a description came from.
 #[derive(Clone, Debug, PartialEq)]
@@ -90,7 +90,13 @@ impl Description {
     /// Every path that is not built in.
     fn files(&mut self) -> impl Iterator<Item = &mut File> {
         let models = self.models.iter_mut().flat_map(|model| model.motions.iter_mut().chain([&mut model.file]));
-        let files = models.chain(&mut self.camera.motions).chain(self.music.as_mut().map(|music| &mut music.file));
+        let casts = self
+            .crowds
+            .iter_mut()
+            .flat_map(|crowd| &mut crowd.cast)
+            .flat_map(|cast| cast.motions.iter_mut().chain([&mut cast.file]));
+        let files =
+            models.chain(casts).chain(&mut self.camera.motions).chain(self.music.as_mut().map(|music| &mut music.file));
         files.filter(|file| !file.target.to_string_lossy().starts_with(BUILTIN))
     }
 

@@ -2,6 +2,7 @@
 //!
 //! `docs/scene-file.md` explains every key.
 
+mod crowd;
 mod effects;
 mod file;
 mod values;
@@ -12,6 +13,7 @@ use std::path::PathBuf;
 use glam::{Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
+pub use crowd::{Cast, CrowdDesc, Formation, MOST_DANCERS};
 pub use effects::{ExplosionDesc, JuliaDesc, MOST_PARTICLES, ShapesDesc, ShatterDesc};
 pub use file::{DEMOS, Source, likely};
 pub use values::{Colour, Count, Ease, Fraction, FrameNumber, FrameTime, Keyed, Number, Positive, Reference, Vector};
@@ -35,6 +37,8 @@ pub struct Description {
     pub light: LightDesc,
     #[serde(rename = "model", skip_serializing_if = "Vec::is_empty")]
     pub models: Vec<ModelDesc>,
+    #[serde(rename = "crowd", skip_serializing_if = "Vec::is_empty")]
+    pub crowds: Vec<CrowdDesc>,
     pub julia: Option<JuliaDesc>,
     #[serde(rename = "explosion", skip_serializing_if = "Vec::is_empty")]
     pub explosions: Vec<ExplosionDesc>,
@@ -57,6 +61,7 @@ impl Default for Description {
             camera: CameraDesc::default(),
             light: LightDesc::default(),
             models: Vec::new(),
+            crowds: Vec::new(),
             julia: None,
             explosions: Vec::new(),
             shapes: None,
