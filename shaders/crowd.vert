@@ -22,5 +22,6 @@ void main() {
     gl_Position = frame.clip_from_world * vec4(position, 1.0);
     if (PASS == PASS_GROUND_SHADOW) gl_Position.z *= NEARER;
     // All materials share the draw, so those that have no part in this pass are put out of sight.
-    if (PASS != PASS_SURFACE && (vertex.flags & (PASS == PASS_OUTLINE ? IS_OUTLINED : CASTS_GROUND_SHADOW)) == 0) gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
+    if (PASS == PASS_OUTLINE && (vertex.flags & IS_OUTLINED) == 0) gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
+    if (PASS == PASS_GROUND_SHADOW && (vertex.flags & CASTS_GROUND_SHADOW) == 0) gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
 }

@@ -11,7 +11,7 @@ layout(constant_id = 2) const uint KINDS = 31;
 // So many instances are skinned with no branch between them, so that their bones are fetched side by side.
 layout(constant_id = 3) const uint AT_ONCE = 1;
 
-#define BONE_VECTORS (KINDS >> KIND_SPHERICAL == 0u ? 3u : 4u)
+#define BONE_VECTORS (3u + min(KINDS >> KIND_SPHERICAL, 1u))
 #include "skin_job.glsl"
 
 void skin_instances(uint index, uint kind) {

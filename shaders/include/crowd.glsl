@@ -13,6 +13,8 @@ layout(push_constant) uniform CrowdDraw {
     uint level;
     uint first_meshlet;
     uint casts_shadows;
+    // How far this level strays from the model.
+    float error;
 } crowd;
 
 const uint IS_TWO_SIDED = 1, IS_OUTLINED = 2, CASTS_GROUND_SHADOW = 4, IS_CUT_OUT = 8;
@@ -69,5 +71,7 @@ vec3 crowd_colour(uint dancer, uint material, vec3 position, vec3 normal, vec4 u
 }
 
 vec3 pushed_out(vec3 position, vec3 normal, float edge_size) {
-    return position + normalize(normal) * (edge_size * outline_width(position));
+    // A coarse level's normals no longer fit its faces, and its outline would show through them unless set back.
+    vec3 away = -toward_eye(position) * (2.0 * crowd.error);
+    return position + away + normalize(normal) * (edge_size * outline_width(position));
 }

@@ -10,8 +10,10 @@ const uint FIRST_OUTLINE = 0xfe000u, SHADOW = 0xfffffu;
 // This is how far into a pixel the sample of a row lies.
 float column_of(uint row) {
     if (SAMPLES == 1) return 0.5;
-    const uint SIXTEENTHS = SAMPLES == 2 ? 0xc4u : SAMPLES == 4 ? 0xa2e6u : 0xb37d195fu;
-    return float(SIXTEENTHS >> 4 * (row % SAMPLES) & 15u) / 16.0;
+    uint sixteenths = 0xb37d195fu;
+    if (SAMPLES == 2) sixteenths = 0xc4u;
+    if (SAMPLES == 4) sixteenths = 0xa2e6u;
+    return float(sixteenths >> 4 * (row % SAMPLES) & 15u) / 16.0;
 }
 
 uint sample_index(uint x, uint row) {

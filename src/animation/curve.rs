@@ -23,7 +23,9 @@ pub fn ease(curves: &[Curve; 4], time: f32) -> Vec4 {
     let x = cubic(x1, x2);
     let (mut parameter, mut step) = (Vec4::splat(0.5), Vec4::splat(0.25));
     for _ in 0..12 {
-        parameter = Vec4::select(x(parameter).cmplt(time), parameter + step, parameter - step);
+        // A parameter that is already right stays.
+        let miss = time - x(parameter);
+        parameter = Vec4::select(miss.abs().cmplt(Vec4::splat(1e-6)), parameter, parameter + step.copysign(miss));
         step *= 0.5;
     }
     Vec4::select(is_linear, time, cubic(y1, y2)(parameter))

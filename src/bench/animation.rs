@@ -11,7 +11,8 @@ use crate::scene::{Animator, Description, Library, Simulation};
 use crate::skin::{Deformation, Scratch, SkinnedVertex};
 use crate::{Error, Result, format};
 
-const BUDGET: Budget = Budget { run_seconds: 0.0, repeating: Duration::from_millis(700), bytes: 0 };
+const BUDGET: Budget =
+    Budget { run_seconds: 0.0, warming: Duration::ZERO, repeating: Duration::from_millis(700), bytes: 0 };
 
 /// Measures the first model that has a motion. Each sample is the mean over the whole motion.
 pub fn animation(description: &Description, library: &mut Library) -> Result<Report> {

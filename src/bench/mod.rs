@@ -29,6 +29,8 @@ use crate::snapshot::Snapshot;
 struct Budget {
     /// Work grows until one run takes about this long. No driver takes that for a hang.
     run_seconds: f64,
+    /// A GPU that has been idle takes this long to raise its clocks.
+    warming: Duration,
     repeating: Duration,
     /// The most that one run writes. On a GPU that is far more than its cache holds.
     bytes: u64,
@@ -38,8 +40,9 @@ impl Budget {
     fn of(gpu: &Gpu) -> Self {
         let adapter = gpu.adapter();
         let most_bytes = (adapter.memory_bytes / 16).min(adapter.limits.max_storage_buffer_range.into());
-        let (milliseconds, bytes) = if adapter.is_software() { (60, 128 << 20) } else { (100, 1 << 30) };
-        Self { run_seconds: 0.02, repeating: Duration::from_millis(milliseconds), bytes: most_bytes.min(bytes) }
+        let (milliseconds, bytes) = if adapter.is_software() { ([0, 60], 128 << 20) } else { ([400, 150], 1 << 30) };
+        let [warming, repeating] = milliseconds.map(Duration::from_millis);
+        Self { run_seconds: 0.02, warming, repeating, bytes: most_bytes.min(bytes) }
     }
 
     /// The largest amount of work, up to `most`, that `run` gets through in time. It returns its seconds.
@@ -56,9 +59,13 @@ impl Budget {
         Ok(amount)
     }
 
-    /// Gathers what `run` returns, at least three times, after a run that does not count.
+    /// Gathers what `run` returns, at least three times, after runs that do not count.
     fn repeat<T, I: IntoIterator<Item = T>>(&self, mut run: impl FnMut() -> Result<I>) -> Result<Vec<T>> {
         run()?;
+        let warm = Instant::now() + self.warming;
+        while Instant::now() < warm {
+            run()?;
+        }
         let (start, mut samples) = (Instant::now(), Vec::new());
         for round in 0.. {
             if round >= 3 && start.elapsed() > self.repeating {

@@ -43,7 +43,7 @@ impl VideoFormat {
     pub fn ffmpeg(self, size: Size, fps: f64, is_transparent: bool, sound: &[OsString]) -> Command {
         const BT709: &str = "-color_range tv -colorspace bt709 -color_primaries bt709 -color_trc bt709";
         // Left alone, ffmpeg would convert RGB by BT.601, whatever the tags say.
-        const TO_BT709: &str = "scale=out_color_matrix=bt709:out_range=tv";
+        const TO_BT709: &str = "scale=out_color_matrix=bt709:out_range=tv,setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709";
         const VP9: &str = "-f webm -c:a libopus -b:a 192k -c:v libvpx-vp9 -crf 22 -b:v 0 -row-mt 1 -cpu-used 4";
         let input = match self.encoding(is_transparent) {
             Encoding::Nv12 => format!("nv12 {BT709} -chroma_sample_location center"),

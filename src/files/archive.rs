@@ -48,7 +48,9 @@ impl Archive {
                 detector.feed(raw, false);
                 detector.feed(b"\n", false);
             }
-            detector.guess(Some(b"jp"), Utf8Detection::Allow)
+            // A few short names say little, so Japan gets the benefit of the doubt. But no zip from there is EUC-JP.
+            let japanese = detector.guess(Some(b"jp"), Utf8Detection::Allow);
+            if japanese == encoding_rs::EUC_JP { detector.guess(None, Utf8Detection::Allow) } else { japanese }
         });
         let mut entries = BTreeMap::new();
         for (index, raw) in zip.file_names_raw().enumerate() {

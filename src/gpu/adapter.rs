@@ -6,6 +6,14 @@ use ash::{khr, vk};
 
 use super::{Error, Format, Instance, Result, Surface, during};
 
+/// What we use of Vulkan 1.3. RenderDoc makes lavapipe report 1.2, and there these extensions serve instead.
+const PARTS_OF_1_3: [&CStr; 4] = [
+    khr::dynamic_rendering::NAME,
+    khr::synchronization2::NAME,
+    khr::maintenance4::NAME,
+    ash::ext::extended_dynamic_state::NAME,
+];
+
 /// Best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -41,6 +49,8 @@ pub struct Adapter {
     pub(super) features: vk::PhysicalDeviceFeatures,
     pub(super) queue_family: u32,
     pub(super) timestamp_bits: u32,
+    /// The extensions that stand in for Vulkan 1.3, if any are needed.
+    pub(super) stand_ins: &'static [&'static CStr],
     pub(super) is_portability_subset: bool,
 }
 
@@ -112,7 +122,7 @@ impl Adapter {
                 instance.get_physical_device_format_properties(raw, Format::D24_UNORM_S8_UINT),
             )
         };
-        let is_recent = properties.api_version >= vk::API_VERSION_1_3;
+        let is_recent = properties.api_version >= vk::API_VERSION_1_2;
         let (mut ids, mut driver) =
             (vk::PhysicalDeviceIDProperties::default(), vk::PhysicalDeviceDriverProperties::default());
         let mut features_12 = vk::PhysicalDeviceVulkan12Features::default();
@@ -135,9 +145,9 @@ impl Adapter {
         let presents = |surface: &Surface| {
             has(khr::swapchain::NAME) && queue.is_some_and(|(_, family)| surface.accepts(raw, family))
         };
+        let stand_ins: &[_] = if properties.api_version < vk::API_VERSION_1_3 { &PARTS_OF_1_3 } else { &[] };
         let requirements = [
-            // Dynamic rendering, synchronization2 and timeline semaphores come with the version.
-            (is_recent, "its driver is older than Vulkan 1.3"),
+            (is_recent && stand_ins.iter().all(|name| has(name)), "its driver is older than Vulkan 1.3"),
             (has(khr::push_descriptor::NAME), "it lacks VK_KHR_push_descriptor"),
             (queue.is_some(), "it has no queue for graphics and compute"),
             (surface.is_none_or(presents), "it cannot draw to this window"),
@@ -178,6 +188,7 @@ impl Adapter {
             features,
             queue_family: queue.map_or(0, |(_, family)| family),
             timestamp_bits: queue.map_or(0, |(family, _)| family.timestamp_valid_bits),
+            stand_ins,
             is_portability_subset: has(khr::portability_subset::NAME),
         }
     }

@@ -1,7 +1,7 @@
 //! The device: one queue, one timeline that counts its submissions, and the objects waiting to be destroyed.
 
 use std::collections::VecDeque;
-use std::ffi::CString;
+use std::ffi::{CStr, CString};
 use std::sync::{Arc, Mutex};
 
 use ash::{ext, khr, vk};
@@ -219,9 +219,12 @@ fn create_device(instance: &ash::Instance, adapter: &Adapter, presents: bool) ->
     let mut features_12 = vk::PhysicalDeviceVulkan12Features::default()
         .timeline_semaphore(true)
         .shader_buffer_int64_atomics(adapter.atomics_64);
-    let mut features_13 =
-        vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true).synchronization2(true).maintenance4(true);
+    let mut rendering = vk::PhysicalDeviceDynamicRenderingFeatures::default().dynamic_rendering(true);
+    let mut synchronization = vk::PhysicalDeviceSynchronization2Features::default().synchronization2(true);
+    let mut maintenance = vk::PhysicalDeviceMaintenance4Features::default().maintenance4(true);
+    let mut dynamic_state = vk::PhysicalDeviceExtendedDynamicStateFeaturesEXT::default().extended_dynamic_state(true);
     let mut extensions = vec![khr::push_descriptor::NAME.as_ptr()];
+    extensions.extend(adapter.stand_ins.iter().map(|name| name.as_ptr()));
     extensions.extend(presents.then_some(khr::swapchain::NAME.as_ptr()));
     extensions.extend(adapter.is_portability_subset.then_some(khr::portability_subset::NAME.as_ptr()));
     let queues =
@@ -231,9 +234,24 @@ fn create_device(instance: &ash::Instance, adapter: &Adapter, presents: bool) ->
         .enabled_extension_names(&extensions)
         .enabled_features(&features)
         .push_next(&mut features_12)
-        .push_next(&mut features_13);
-    // SAFETY: the adapter offers all that is asked for.
-    unsafe { instance.create_device(adapter.raw, &info, None) }.map_err(during("opening the device"))
+        .push_next(&mut rendering)
+        .push_next(&mut synchronization)
+        .push_next(&mut maintenance);
+    let info = if adapter.stand_ins.is_empty() { info } else { info.push_next(&mut dynamic_state) };
+    // SAFETY: the adapter offers all that is asked for, and an extension's function has its core twin's signature.
+    unsafe {
+        let handle = instance.create_device(adapter.raw, &info, None).map_err(during("opening the device"))?.handle();
+        let find = |name: &CStr, suffix: &[u8]| {
+            instance.get_device_proc_addr(handle, CString::new([name.to_bytes(), suffix].concat()).ok()?.as_ptr())
+        };
+        let load = |name: &CStr| {
+            [&b""[..], b"KHR", b"EXT"]
+                .into_iter()
+                .find_map(|suffix| find(name, suffix))
+                .map_or(std::ptr::null(), |function| function as _)
+        };
+        Ok(ash::Device::load_with(load, handle))
+    }
 }
 
 impl Device {

@@ -157,9 +157,10 @@ impl Screen {
     /// Works toward a snapshot of `frame` for a while, and returns whether the session now has it.
     fn catch_up(&mut self, session: &mut Session, frame: f64) -> Result<bool> {
         let (start, size, was_behind) = (Instant::now(), self.settings().size.as_vec2(), self.pending.is_some());
-        let is_abandoned =
-            self.pending.take_if(|(wanted, _)| *wanted != frame).is_some_and(|(_, steps)| !steps.is_empty());
-        if std::mem::take(&mut session.is_feedback_changed) || is_abandoned {
+        if let Some((_, steps)) = self.pending.take_if(|(wanted, _)| *wanted != frame) {
+            self.playhead = Playhead::before(steps.start);
+        }
+        if std::mem::take(&mut session.is_feedback_changed) {
             (self.playhead, self.pending) = (Playhead::default(), None);
         }
         let (_, steps) =

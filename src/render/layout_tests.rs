@@ -53,7 +53,7 @@ fn host_structs_match_the_spirv() {
         BakedBone { rotation position }
         Bucket { index_count drawn_dancers first_index base_vertex first_instance meshlets groups one rasterised_dancers error longest_edge }
         Burst { origin age seed particles first_spark life life_spread speed size size_spread gravity drag smoke }
-        CrowdDraw { sizes dancers first_dancer level first_meshlet casts_shadows }
+        CrowdDraw { sizes dancers first_dancer level first_meshlet casts_shadows error }
         CrowdPose { sizes dancers bones samples frame motion_frames error_pixels edge_pixels casts_shadows }
         CrowdVertex { uvs slot material flags edge_size }
         Frame { clip_from_world view_from_world shadow_from_world eye light_colour pixel_size toward_light outline_pixels size shadow_texel }

@@ -1,6 +1,6 @@
 //! Where the camera stands when nothing moves it.
 
-use glam::{Affine3A, Vec3A, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles};
 
 use super::description::Framing;
 use crate::model::{Bounds, Camera};
@@ -33,19 +33,21 @@ impl Subject {
             return;
         }
         let centre = self.0.iter().copied().collect::<Bounds>().centre();
-        let view_from_world = Affine3A::from_quat(camera.world_from_view().rotation.conjugate());
-        let slopes = glam::Vec2::new(aspect, 1.0) * (camera.fov_degrees.to_radians() / 2.0).tan() / MARGIN;
-        let needed = |corner: Vec3A| {
-            let (offset, radius) = (corner - centre, (corner - centre).xz().length());
-            let in_view = if turns {
-                Vec3A::new(radius, offset.y, -radius / 2.0)
-            } else {
-                view_from_world.transform_point3a(offset)
-            };
-            (in_view.xy().abs() / slopes).max_element() - if camera.perspective { in_view.z } else { 0.0 }
-        };
-        camera.distance = -self.0.iter().flat_map(|bounds| bounds.corners()).map(needed).fold(1.0, f32::max);
-        camera.target = centre.into();
+        let orientation = camera.world_from_view().rotation;
+        let slopes = Vec2::new(aspect, 1.0) * (camera.fov_degrees.to_radians() / 2.0).tan() / MARGIN;
+        // How far back the camera must stand for the right and the top edge to clear everything, and the other two.
+        let (mut high, mut low) = (Vec2::MIN, Vec2::MIN);
+        for offset in self.0.iter().flat_map(|bounds| bounds.corners()).map(|corner| corner - centre) {
+            let radius = offset.xz().length();
+            let in_view =
+                if turns { Vec3A::new(radius, offset.y, -radius / 2.0) } else { orientation.conjugate() * offset };
+            let (aside, depth) = (in_view.xy() / slopes, if camera.perspective { in_view.z } else { 0.0 });
+            (high, low) =
+                (high.max(aside - depth), low.max(if turns { aside.with_y(-aside.y) } else { -aside } - depth));
+        }
+        // Moving aside evens the opposite edges out.
+        camera.target = Vec3::from(centre) + orientation * ((high - low) / 2.0 * slopes).extend(0.0);
+        camera.distance = -((high + low) / 2.0).max_element().max(1.0);
     }
 }
 

@@ -11,6 +11,11 @@ pub struct Playhead {
 }
 
 impl Playhead {
+    /// For a renderer that was led only up to, and not through, `step`.
+    pub fn before(step: u32) -> Self {
+        Self { steps: step.checked_sub(1) }
+    }
+
     /// The steps that the renderer must be led through before it is shown `frame`.
     pub fn move_to(&mut self, description: &Description, frame: f64) -> Range<u32> {
         let Some(wanted) = description.julia.as_ref().and_then(|julia| julia.steps_at(frame)) else { return 0..0 };

@@ -150,7 +150,10 @@ fn ten_thousand_damaged_files_load_or_fail_clearly() {
                 _ => (0..1 + case % 16).for_each(|which| bytes[place(which)] = (random(which, !case) * 256.0) as u8),
             }
             let (path, start) = (folder.write("case", bytes), Instant::now());
-            match Scene::open(&[path]).and_then(|mut scene| {
+            // A motion gets a small model, where by itself it would get the built-in dancer.
+            let is_motion = !files[case as usize % files.len()].starts_with(corpus().join("models"));
+            let inputs = [corpus().join("models/lowpoly-miku/miku.pmd"), path];
+            match Scene::open(&inputs[usize::from(!is_motion)..]).and_then(|mut scene| {
                 if case % 10 == 1 {
                     offscreen.render(&mut scene, 1.0).map(drop)
                 } else {

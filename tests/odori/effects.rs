@@ -61,8 +61,10 @@ fn julia_agrees_with_direct_iteration_after_odd_and_even_steps_and_a_resize() {
             let (last, texels) =
                 (*steps.end() as usize, julia_texels(gpu, &mut pass, (JuliaLook::Escape, size), steps));
             let lasted = |index: usize| orbit(index, size).take(last).take_while(|z| z.length() <= 2.0).count() as f32;
+            // Every step resamples, so the long-lived points of the finest detail blur into their neighbours.
             let wrong = |place: &dyn Fn(usize) -> usize| {
-                (0..texels.len()).filter(|&i| (texels[place(i)].x - lasted(i)).abs() > 0.75).count() as f32
+                (0..texels.len()).filter(|&i| (texels[place(i)].x - lasted(i)).abs() > 0.75 + 0.1 * lasted(i)).count()
+                    as f32
                     / texels.len() as f32
             };
             let upside_down =

@@ -23,7 +23,7 @@ use crate::gpu::{
 use crate::snapshot::{Crowd, CrowdRaster, LEVELS, MESHLET_LANES, Snapshot, Troupe};
 
 /// A detail level is used once it is off by less than this many pixels, which no one sees pop.
-const ERROR_PIXELS: f32 = 0.5;
+const ERROR_PIXELS: f32 = 0.35;
 /// A thread takes a triangle sample by sample, so a dancer with a longer edge than this goes to the hardware.
 const EDGE_PIXELS: f32 = 64.0;
 /// `FIRST_OUTLINE` in `shaders/include/visibility.glsl`.
@@ -64,6 +64,7 @@ pub struct CrowdDraw {
     pub level: u32,
     pub first_meshlet: u32,
     pub casts_shadows: u32,
+    pub error: f32,
 }
 
 /// The frame's uniforms and the shadow map.
@@ -113,6 +114,7 @@ impl Store {
                 dancers,
                 first_dancer,
                 level: 0,
+                error: 0.0,
                 first_meshlet: 0,
                 casts_shadows: snapshot.has_ground_shadow().into(),
             };
@@ -147,7 +149,12 @@ impl Part<'_> {
         for (index, level) in
             self.crowd.troupe.mesh.levels.iter().enumerate().take(if self.crowd.has_levels { LEVELS } else { 1 })
         {
-            commands.push(&CrowdDraw { level: index as u32, first_meshlet: level.meshlets.start, ..self.constants });
+            commands.push(&CrowdDraw {
+                level: index as u32,
+                first_meshlet: level.meshlets.start,
+                error: level.error,
+                ..self.constants
+            });
             each(commands, self.copy.buckets.slice().nth(index, BUCKET_BYTES));
         }
     }
