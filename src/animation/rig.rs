@@ -195,7 +195,9 @@ pub fn scaled(rotation: Quat, ratio: f32) -> Quat {
 
 /// The bones by physics stage, layer and index, each held back until its parent; and how many precede physics.
 fn deform_order(model: &Model) -> (Vec<usize>, usize) {
-    let mut keys: Vec<Option<((bool, i32), usize, usize)>> = vec![None; model.bones.len()];
+    // The stage and layer; the index that it is sorted at; and its depth, which puts it after a parent there.
+    type SortKey = ((bool, i32), usize, usize);
+    let mut keys: Vec<Option<SortKey>> = vec![None; model.bones.len()];
     for start in 0..keys.len() {
         let pending: Vec<usize> = model.lineage(start).take_while(|&bone| keys[bone].is_none()).collect();
         for index in pending.into_iter().rev() {

@@ -2,9 +2,9 @@
 
 use std::hint::black_box;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use super::{Budget, Measurement, Report, wall_seconds};
+use super::{Budget, Measurement, Report};
 use crate::animation::Pose;
 use crate::model::limits;
 use crate::scene::{Animator, Description, Library, Simulation};
@@ -13,6 +13,14 @@ use crate::{Error, Result, format};
 
 const BUDGET: Budget =
     Budget { run_seconds: 0.0, warming: Duration::ZERO, repeating: Duration::from_millis(700), bytes: 0 };
+
+fn seconds_of(mut work: impl FnMut()) -> Result<Vec<f64>> {
+    BUDGET.repeat(|| {
+        let start = Instant::now();
+        work();
+        Ok([start.elapsed().as_secs_f64()])
+    })
+}
 
 /// Measures the first model that has a motion. Each sample is the mean over the whole motion.
 pub fn animation(description: &Description, library: &mut Library) -> Result<Report> {
@@ -28,8 +36,7 @@ pub fn animation(description: &Description, library: &mut Library) -> Result<Rep
     );
     let (frames, mut pose) = (animator.last_frame() + 1, Pose::rest(&figure.model));
     let over_the_motion = |name, each_frame: &mut dyn FnMut(f64)| {
-        let seconds =
-            BUDGET.repeat(|| Ok([wall_seconds(|| Ok((0..frames).for_each(|frame| each_frame(frame.into()))))?]))?;
+        let seconds = seconds_of(|| (0..frames).for_each(|frame| each_frame(frame.into())))?;
         Ok::<_, Error>(Measurement::time(name, "µs/frame", 1e6 / f64::from(frames), seconds).with("frames", frames))
     };
     let mut results =
@@ -55,9 +62,8 @@ pub fn animation(description: &Description, library: &mut Library) -> Result<Rep
     let (mut output, mut scratch) = (vec![SkinnedVertex::default(); figure.skin.vertices.len()], Scratch::default());
     let one_thread =
         rayon::ThreadPoolBuilder::new().num_threads(1).build().map_err(|error| Error::System(error.to_string()))?;
-    let mut skin_all =
-        || Ok(poses.iter().for_each(|pose| figure.cpu_skin().skin(pose, &mut scratch, black_box(&mut output))));
-    let seconds = one_thread.install(|| BUDGET.repeat(|| Ok([wall_seconds(&mut skin_all)?])))?;
+    let skin_all = || poses.iter().for_each(|pose| figure.cpu_skin().skin(pose, &mut scratch, black_box(&mut output)));
+    let seconds = one_thread.install(|| seconds_of(skin_all))?;
     results.push(
         Measurement::rate("animation/skinning", "vertices/s", (poses.len() * output.len()) as f64, seconds)
             .with("bytes_per_vertex", 16),
@@ -65,7 +71,7 @@ pub fn animation(description: &Description, library: &mut Library) -> Result<Rep
 
     let parsing = |name, path: &Path, parse: fn(&[u8])| {
         let bytes = library.open(path)?.read(limits::FILE_BYTES).map_err(|error| Error::file(path, error))?;
-        let seconds = BUDGET.repeat(|| Ok([wall_seconds(|| Ok(parse(black_box(&bytes))))?]))?;
+        let seconds = seconds_of(|| parse(black_box(&bytes)))?;
         Ok::<_, Error>(Measurement::time(name, "ms", 1e3, seconds).with("bytes", bytes.len()))
     };
     results.push(parsing("parse/model", &desc.file.target, |bytes| drop(black_box(format::read_model(bytes))))?);

@@ -61,9 +61,10 @@ fn measure(gpu: &Gpu, stopwatch: &mut Stopwatch, scene: &mut Scene, name: &str) 
     })?;
     let bytes = snapshot.crowds.len() * LEVELS * size_of::<Bucket>();
     let counts = Buffer::new(gpu, "crowd counts", bytes as u64, Memory::Readback)?;
-    let counted = stopwatch
-        .frames
-        .submit(|commands| Ok(stopwatch.renderer.record_crowd_counts(commands, &snapshot, counts.slice())))?;
+    let counted = stopwatch.frames.submit(|commands| {
+        stopwatch.renderer.record_crowd_counts(commands, &snapshot, counts.slice());
+        Ok(())
+    })?;
     let buckets: &[Bucket] = bytemuck::cast_slice(&counts.read(counted)?[..bytes]);
     let sum = |of: fn(&Bucket) -> u64| buckets.iter().map(of).sum::<u64>();
 

@@ -102,7 +102,14 @@ impl Inspector<'_> {
         let scene = Scene::load(Description::read(path)?, &mut self.library)?;
         let description = scene.description();
         let models = description.models.iter().flat_map(|model| std::iter::once(&model.file).chain(&model.motions));
-        models.chain(&description.camera.motions).for_each(|file| self.inspect(&file.target));
+        let casts = description
+            .crowds
+            .iter()
+            .flat_map(|crowd| &crowd.cast)
+            .flat_map(|cast| std::iter::once(&cast.file).chain(&cast.motions));
+        models.chain(casts).for_each(|file| self.inspect(&file.target));
+        self.model = None;
+        description.camera.motions.iter().for_each(|file| self.inspect(&file.target));
         Ok(())
     }
 

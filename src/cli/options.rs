@@ -68,7 +68,7 @@ pub struct Changes {
     #[arg(long, value_name = "FRAME", value_delimiter = ',', value_parser = frame)]
     explode: Vec<f64>,
     /// N copies of the dancers, each at its own place and time
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MOST_DANCERS as i64))]
+    #[arg(long, value_name = "N", conflicts_with_all = ["morph", "bone", "attach", "shatter", "show_bodies", "show_bones"], value_parser = clap::value_parser!(u32).range(1..=MOST_DANCERS as i64))]
     pub crowd: Option<u32>,
     /// What rasterises a crowd [default: auto]
     #[arg(long, value_name = "NAME")]

@@ -46,6 +46,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         capture: profile.capture,
         profile: profile.is_on(),
         reload: Arc::new(move |library| options.describe(library)),
+        stop: terminal::interruption(),
         say: terminal::say,
     };
     profile.report(&player.play(scene, library)?, false)

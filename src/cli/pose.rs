@@ -40,6 +40,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 }
 
 fn print(arguments: &Arguments, mut scene: Scene, gpu: Option<&Gpu>) -> Result<()> {
+    if !scene.description().crowds.is_empty() {
+        return Err(odori::Error::Usage("a crowd is posed on the GPU and has no rows to print".into()));
+    }
     let shots = arguments.frames.clone().unwrap_or_else(|| FrameList::through(scene.last_frame())).shots(30.0)?;
     let mut snapshot = Snapshot::default();
     let mut reader = gpu.map(VertexReader::new).transpose()?;

@@ -75,7 +75,7 @@ impl Drop for Progress {
 }
 
 /// A flag that Ctrl-C, or a scheduler's SIGTERM, sets. A second one ends the program at once.
-fn interruption() -> &'static AtomicBool {
+pub fn interruption() -> &'static AtomicBool {
     static STOP: AtomicBool = AtomicBool::new(false);
     let handled = ctrlc::set_handler(|| {
         if STOP.swap(true, Relaxed) {

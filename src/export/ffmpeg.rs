@@ -33,6 +33,11 @@ struct Process {
     messages: Option<JoinHandle<Vec<String>>>,
 }
 
+/// Some versions of ffmpeg exit with 0 after these. A damaged spot in the music, say, is only worth a warning.
+fn spoils_the_file(message: &str) -> bool {
+    ["Error writing", "Error closing", "Error muxing"].iter().any(|words| message.contains(words))
+}
+
 /// The `file:` keeps ffmpeg from reading a path as an option or a URL.
 fn file_argument(path: &Path) -> OsString {
     [OsString::from("file:"), path.into()].into_iter().collect()
@@ -126,15 +131,14 @@ impl Video {
         })?;
         let messages = child.stderr.take().map(|stderr| {
             std::thread::spawn(move || {
-                let mut lines = BufReader::new(stderr).split(b'\n').map_while(std::io::Result::ok);
-                // The first lines name the cause; the rest are its consequences.
-                let first = lines
-                    .by_ref()
-                    .take(4)
-                    .map(|line| printable(String::from_utf8_lossy(&line).trim()).into_owned())
-                    .collect();
-                lines.for_each(drop);
-                first
+                let lines = BufReader::new(stderr).split(b'\n').map_while(std::io::Result::ok);
+                let lines = lines.map(|line| printable(String::from_utf8_lossy(&line).trim()).into_owned());
+                // The first lines name the cause; the rest are mostly its consequences.
+                let mut kept = Vec::new();
+                lines.for_each(|line| {
+                    kept.extend((kept.len() < 4 || kept.len() < 8 && spoils_the_file(&line)).then_some(line))
+                });
+                kept
             })
         });
         let process = Mutex::new(Process { child, messages });
@@ -148,8 +152,7 @@ impl Video {
     /// Waits for ffmpeg, and gives the video its name.
     pub fn finish(self, watch: Watch) -> Result<()> {
         let messages = self.process().wait()?;
-        // Some versions exit with 0 after they failed to write the file's end.
-        if messages.iter().any(|message| message.starts_with("Error")) {
+        if messages.iter().any(|message| spoils_the_file(message)) {
             return Err(Error::System(format!("ffmpeg failed: {}", messages.join("; "))));
         }
         messages.into_iter().for_each(|message| (watch.progress)(Progress::Warning(format!("ffmpeg: {message}"))));

@@ -98,7 +98,10 @@ impl Export {
             FrameList::through(scene.last_frame())
         };
         let mut shots = self.frames.as_ref().unwrap_or(&whole).shots(self.fps)?;
-        self.output.check(&shots, size, scene.description().is_transparent(), !self.data.is_empty())?;
+        if !self.data.is_empty() && !scene.description().crowds.is_empty() {
+            return Err(Error::Usage("the data passes cannot show a crowd".into()));
+        }
+        self.output.check((&shots, self.fps), size, scene.description().is_transparent(), !self.data.is_empty())?;
         shots = self.shard.of(&shots).to_vec();
         if shots.is_empty() && matches!(self.output, Output::Video(..)) {
             return Err(Error::Usage("this shard has no frames, and a video needs one".into()));
@@ -108,6 +111,13 @@ impl Export {
         }
         let files = |shot: &Shot| self.output.path_of(shot).into_iter().flat_map(|path| data::paths(path, &self.data));
         if self.resume {
+            let earlier = shots
+                .iter()
+                .filter_map(|shot| self.output.path_of(shot))
+                .find_map(|path| Some((image::image_dimensions(&path).ok()?, path)));
+            if let Some(((width, height), path)) = earlier.filter(|(found, _)| *found != size.into()) {
+                return Err(Error::file(&path, format!("it is {width}x{height}, so resume with that size")));
+            }
             shots.retain(|shot| self.output == Output::Raw || !files(shot).all(|path| path.is_file()));
         } else if let Some(path) =
             shots.iter().flat_map(files).find(|path| !self.overwrite && path.symlink_metadata().is_ok())
@@ -141,6 +151,13 @@ impl Export {
         (watch.progress)(Progress::Started(shots.len()));
         if shots.is_empty() {
             return Ok(());
+        }
+        if let Some(late) = shots.iter().find(|shot| shot.frame > f64::from(scene.last_frame()) + 1000.0) {
+            (watch.progress)(Progress::Warning(format!(
+                "frame {} is far past the last key, on {}; physics runs all the way there",
+                late.frame,
+                scene.last_frame()
+            )));
         }
         let rgba = if is_transparent { Encoding::Straight } else { Encoding::Opaque };
         let mut run = |scene: &mut Scene, encoding, sink: &dyn Sink| {

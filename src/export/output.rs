@@ -85,7 +85,13 @@ impl Output {
         }
     }
 
-    pub(super) fn check(&self, shots: &[Shot], size: Size, is_transparent: bool, has_data: bool) -> Result<()> {
+    pub(super) fn check(
+        &self,
+        (shots, fps): (&[Shot], f64),
+        size: Size,
+        is_transparent: bool,
+        has_data: bool,
+    ) -> Result<()> {
         let mut numbers = HashSet::new();
         let problem = match self {
             Self::Picture(_) if shots.len() > 1 => {
@@ -95,6 +101,7 @@ impl Output {
                 "two of those frames would get the same number; raise --fps".into()
             }
             Self::Video(..) | Self::Raw if has_data => "data passes go beside PNG files only".into(),
+            Self::Video(_, VideoFormat::Gif) if fps > 50.0 => "a GIF plays at 50 frames a second at most".into(),
             Self::Video(_, VideoFormat::Mp4) if is_transparent => {
                 "MP4 has no transparency; use .webm, .mov or PNG".into()
             }
@@ -103,7 +110,7 @@ impl Output {
                     && matches!(format.encoding(is_transparent), Encoding::Nv12 | Encoding::Bled) =>
             {
                 let even = (size + 1) / 2 * 2;
-                format!("this video needs an even width and height, such as --size {}x{}", even.x, even.y)
+                format!("this video needs an even width and height, such as {}x{}", even.x, even.y)
             }
             _ => return Ok(()),
         };

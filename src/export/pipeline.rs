@@ -63,22 +63,19 @@ pub fn run(
     for _ in 0..(writers + 4).min(affordable.max(2)) {
         let _ = free.send(Slot::default());
     }
-    let (aspect, drawn_slots, has_failed) = (offscreen.aspect(), Mutex::new(drawn_slots), AtomicBool::new(false));
+    let (aspect, drawn_slots) = (offscreen.aspect(), Mutex::new(drawn_slots));
 
     std::thread::scope(|threads| {
         threads.spawn(move || pose(scene, shots, aspect, &free_slots, &posed, watch.stop));
         let start_writer = |_| {
-            let (free, drawn_slots, has_failed) = (free.clone(), &drawn_slots, &has_failed);
-            threads.spawn(move || {
-                let written = write(sink, drawn_slots, &free, watch);
-                has_failed.fetch_or(written.is_err(), Relaxed);
-                written
-            })
+            let (free, drawn_slots) = (free.clone(), &drawn_slots);
+            threads.spawn(move || write(sink, drawn_slots, &free, watch))
         };
         let writers: Vec<_> = (0..writers).map(start_writer).collect();
 
         let mut render = || -> Result<()> {
-            while !has_failed.load(Relaxed) && !watch.stop.load(Relaxed) {
+            // Until the last frame is on its way, a writer ends only by failing.
+            while !writers.iter().any(|writer| writer.is_finished()) && !watch.stop.load(Relaxed) {
                 // Waiting in short spells notices a writer that failed while it held the last slot.
                 let mut slot: Slot = match posed_slots.recv_timeout(std::time::Duration::from_millis(50)) {
                     Ok(slot) => slot,

@@ -68,6 +68,8 @@ impl VertexReader {
         self.skins.sweep();
         let mut commands = self.frames.begin()?;
         let strategy = strategy.resolve(commands.gpu().adapter());
+        // Before the upload, which would stay in the cache without ever being submitted.
+        strategy.check(commands.gpu().adapter(), figure)?;
         let (skin, workspace) = self
             .skins
             .get_or_make(Identity::of(figure), || Ok((GpuSkin::new(&mut commands, figure)?, Workspace::default())))?;

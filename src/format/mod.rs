@@ -107,6 +107,9 @@ pub fn read_motion(bytes: &[u8]) -> Result<Parsed<Motion>> {
         ("bone_keys", bone_keys),
         ("morph_keys", morph_keys),
         ("camera_keys", camera_keys),
+        ("light_keys", content.light.len()),
+        ("shadow_keys", content.self_shadow.len()),
+        ("switch_keys", content.visibility.len()),
         ("last_frame", content.last_frame() as usize),
     ];
     Ok(Parsed { format, content, counts, warnings })

@@ -73,7 +73,7 @@ pub fn texture_index(textures: &mut Vec<String>, name: &str) -> usize {
 
 /// Splits a field such as `hair.bmp*shine.spa`, where the extension tells what each file is for.
 pub fn assign_textures(material: &mut Material, field: &str, textures: &mut Vec<String>) {
-    for name in field.split('*').map(str::trim).filter(|name| !name.is_empty()) {
+    for name in field.split('*').map(str::trim).filter(|name| !name.is_empty()).take(2) {
         let index = texture_index(textures, name);
         match name.rsplit('.').next().map(str::to_ascii_lowercase).as_deref() {
             Some("spa") => material.sphere = Some((index, SphereMode::Add)),

@@ -27,7 +27,7 @@ pub fn read(bytes: &[u8], warnings: &mut Vec<String>) -> Result<(Motion, [usize;
 /// Old files end before some of these, and some writers leave junk in their place.
 fn later_sections(reader: &mut Reader, motion: &mut Motion, counts: &mut [usize; 3]) -> Result<()> {
     if reader.remaining() > 0 {
-        (motion.morphs, counts[1]) = tracks(reader, "morph keys", 23, |reader| number(reader))?;
+        (motion.morphs, counts[1]) = tracks(reader, "morph keys", 23, number)?;
     }
     (motion.camera, counts[2]) = keys(reader, "camera keys", 61, camera_key)?;
     (motion.light, _) =

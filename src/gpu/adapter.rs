@@ -105,6 +105,7 @@ impl Adapter {
     pub fn sample_counts(&self) -> Vec<u32> {
         let limits = &self.limits;
         let counts = limits.framebuffer_color_sample_counts
+            & limits.sampled_image_color_sample_counts
             & limits.framebuffer_depth_sample_counts
             & limits.framebuffer_stencil_sample_counts;
         (0..7).map(|bit| 1 << bit).filter(|count| counts.as_raw() & count != 0).collect()

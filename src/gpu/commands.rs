@@ -40,19 +40,35 @@ impl From<&Buffer> for Resource<'_> {
 pub struct Commands<'a> {
     pub(super) gpu: &'a Gpu,
     slot: &'a mut Slot,
+    abandoned: &'a mut u64,
+    /// Among the device's recordings.
+    number: u64,
     pipeline: vk::Pipeline,
     interface: Interface,
     pub(super) is_rendering: bool,
 }
 
 impl<'a> Commands<'a> {
-    pub(super) fn new(gpu: &'a Gpu, slot: &'a mut Slot) -> Result<Self> {
-        gpu.0.begin_recording()?;
-        Ok(Self { gpu, slot, pipeline: vk::Pipeline::null(), interface: Interface::default(), is_rendering: false })
+    pub(super) fn new(gpu: &'a Gpu, slot: &'a mut Slot, abandoned: &'a mut u64) -> Result<Self> {
+        let number = gpu.0.begin_recording()?;
+        Ok(Self {
+            gpu,
+            slot,
+            abandoned,
+            number,
+            pipeline: vk::Pipeline::null(),
+            interface: Interface::default(),
+            is_rendering: false,
+        })
     }
 
     pub fn gpu(&self) -> &'a Gpu {
         self.gpu
+    }
+
+    /// How many earlier recordings of these frames failed. The uploads and barriers in them never happened.
+    pub fn abandoned(&self) -> u64 {
+        *self.abandoned
     }
 
     pub(super) fn raw(&self) -> vk::CommandBuffer {
@@ -297,7 +313,8 @@ impl<'a> Commands<'a> {
 
 impl Drop for Commands<'_> {
     fn drop(&mut self) {
-        self.gpu.0.end_recording();
+        *self.abandoned += u64::from(self.slot.ticket.is_none());
+        self.gpu.0.end_recording(self.number);
     }
 }
 

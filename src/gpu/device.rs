@@ -73,9 +73,11 @@ impl Drop for OwnedMemory {
 pub(super) struct Queue {
     pub raw: vk::Queue,
     submitted: Ticket,
-    /// Command buffers being recorded. They may use anything that is dropped meanwhile.
-    recordings: usize,
-    dropped: Vec<Retired>,
+    /// The numbers of the recordings under way, oldest first, and how many there have ever been.
+    recording: Vec<u64>,
+    begun: u64,
+    /// With how many recordings had been begun, any of which may use it.
+    dropped: VecDeque<(u64, Retired)>,
     /// With the submission that must finish first.
     retired: VecDeque<(Ticket, Retired)>,
 }
@@ -103,16 +105,14 @@ impl Gpu {
         let mut adapter = Adapter::choose(Adapter::list(&instance, surface)?, options.device.as_deref())?;
         adapter.geometry_shader &= !options.no_geometry_shader;
         let raw = create_device(&instance.raw, &adapter, surface.is_some())?;
+        // SAFETY: the device was made with this queue.
+        let queue = unsafe { raw.get_device_queue(adapter.queue_family, 0) };
         let mut device = Device {
             push_descriptor: khr::push_descriptor::Device::new(&instance.raw, &raw),
             labels: instance
                 .has_extension(ext::debug_utils::NAME)
                 .then(|| ext::debug_utils::Device::new(&instance.raw, &raw)),
-            // SAFETY: the device was made with this queue.
-            queue: Mutex::new(Queue {
-                raw: unsafe { raw.get_device_queue(adapter.queue_family, 0) },
-                ..Queue::default()
-            }),
+            queue: Mutex::new(Queue { raw: queue, ..Queue::default() }),
             timeline: vk::Semaphore::null(),
             allocator: Mutex::new(None),
             raw,
@@ -120,9 +120,9 @@ impl Gpu {
             instance,
         };
         let mut counting = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+        let info = vk::SemaphoreCreateInfo::default().push_next(&mut counting);
         // SAFETY: a plain creation.
-        let timeline =
-            unsafe { device.raw.create_semaphore(&vk::SemaphoreCreateInfo::default().push_next(&mut counting), None) };
+        let timeline = unsafe { device.raw.create_semaphore(&info, None) };
         device.timeline = timeline.map_err(during("creating the timeline"))?;
         device.name(device.timeline, "timeline");
         let allocator = Allocator::new(&AllocatorCreateDesc {
@@ -237,6 +237,20 @@ fn create_device(instance: &ash::Instance, adapter: &Adapter, presents: bool) ->
         .push_next(&mut rendering)
         .push_next(&mut synchronization)
         .push_next(&mut maintenance);
+    // A layered driver such as MoltenVK makes even comparing samplers optional. All that it has is turned on.
+    let mut portability = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default();
+    let info = if adapter.is_portability_subset {
+        // SAFETY: the device has the extension that knows this structure.
+        unsafe {
+            instance.get_physical_device_features2(
+                adapter.raw,
+                &mut vk::PhysicalDeviceFeatures2::default().push_next(&mut portability),
+            )
+        };
+        info.push_next(&mut portability)
+    } else {
+        info
+    };
     let info = if adapter.stand_ins.is_empty() { info } else { info.push_next(&mut dynamic_state) };
     // SAFETY: the adapter offers all that is asked for, and an extension's function has its core twin's signature.
     unsafe {
@@ -265,12 +279,13 @@ impl Device {
 
     fn retire(&self, object: Retired) {
         let mut queue = lock(&self.queue);
-        queue.dropped.push(object);
+        let begun = queue.begun;
+        queue.dropped.push_back((begun, object));
         queue.schedule();
     }
 
     /// Destroys what the GPU has finished with, and holds back what is dropped until `end_recording`.
-    pub fn begin_recording(&self) -> Result<()> {
+    pub fn begin_recording(&self) -> Result<u64> {
         // SAFETY: a plain query.
         let finished =
             unsafe { self.raw.get_semaphore_counter_value(self.timeline) }.map_err(during("starting a frame"))?;
@@ -278,13 +293,15 @@ impl Device {
         while let Some((_, object)) = queue.retired.pop_front_if(|(ticket, _)| ticket.0 <= finished) {
             self.destroy(object);
         }
-        queue.recordings += 1;
-        Ok(())
+        let number = queue.begun;
+        queue.recording.push(number);
+        queue.begun += 1;
+        Ok(number)
     }
 
-    pub fn end_recording(&self) {
+    pub fn end_recording(&self, number: u64) {
         let mut queue = lock(&self.queue);
-        queue.recordings -= 1;
+        queue.recording.retain(|&open| open != number);
         queue.schedule();
     }
 
@@ -341,8 +358,9 @@ impl Device {
 
 impl Queue {
     fn schedule(&mut self) {
-        if self.recordings == 0 {
-            self.retired.extend(self.dropped.drain(..).map(|object| (self.submitted, object)));
+        let oldest = self.recording.first().copied().unwrap_or(u64::MAX);
+        while let Some((_, object)) = self.dropped.pop_front_if(|(begun, _)| *begun <= oldest) {
+            self.retired.push_back((self.submitted, object));
         }
     }
 }

@@ -14,6 +14,8 @@ pub struct Frames {
     slots: Vec<Slot>,
     times: Vec<PassTime>,
     keeps_times: bool,
+    /// Recordings that were begun and never submitted.
+    abandoned: u64,
 }
 
 /// What one submission owns until it has finished.
@@ -30,7 +32,7 @@ impl Frames {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         let slots =
             (0..IN_FLIGHT).map(|index| Slot::new(gpu, &format!("frame in flight {index}"))).collect::<Result<_>>()?;
-        Ok(Self { gpu: gpu.clone(), slots, times: Vec::new(), keeps_times: false })
+        Ok(Self { gpu: gpu.clone(), slots, times: Vec::new(), keeps_times: false, abandoned: 0 })
     }
 
     /// Waits until the oldest submission has finished, and starts recording in its place.
@@ -48,7 +50,7 @@ impl Frames {
         .map_err(during("starting a frame"))?;
         slot.arena.reset();
         slot.timers.reset(slot.commands);
-        Commands::new(&self.gpu, slot)
+        Commands::new(&self.gpu, slot, &mut self.abandoned)
     }
 
     /// Records with `record`, and submits.

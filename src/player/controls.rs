@@ -30,7 +30,9 @@ pub const HELP: [(&str, &str); 17] = [
 /// `ui` is what the panel has left of the window.
 pub fn react(ui: &mut Ui, session: &mut Session, panel: &mut Panel, screen: &mut Screen) {
     let area = ui.allocate_rect(ui.available_rect_before_wrap(), Sense::DRAG);
-    let (drag, height) = (area.drag_delta(), ui.ctx().content_rect().height());
+    // On its first frame a drag includes the way that the pointer took before the press.
+    let (drag, height) =
+        (if area.drag_started() { egui::Vec2::ZERO } else { area.drag_delta() }, ui.ctx().content_rect().height());
     let zoom = if area.hovered() {
         ui.input(|input| (-input.smooth_scroll_delta.y / 400.0).exp() / input.zoom_delta())
     } else {

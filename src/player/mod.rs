@@ -13,6 +13,7 @@ mod session;
 mod sound;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use winit::application::ApplicationHandler;
@@ -51,6 +52,8 @@ pub struct Player {
     /// Whether to keep every pass's time.
     pub profile: bool,
     pub reload: Reload,
+    /// Once set, the window closes.
+    pub stop: &'static AtomicBool,
     /// Given each message that the panel shows too.
     pub say: fn(&str),
 }
@@ -160,7 +163,7 @@ impl Open {
         }
         session.apply_edits();
         let meshes = context.tessellate(std::mem::take(&mut output.shapes), output.pixels_per_point);
-        if self.screen.draw(session, &mut output, &meshes)? {
+        if self.screen.draw_or_undo(session, &mut output, &meshes)? {
             delay = Duration::ZERO;
         }
         self.due = Instant::now().checked_add(delay);
@@ -197,6 +200,9 @@ impl ApplicationHandler for App {
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        if self.player.stop.load(Ordering::Relaxed) {
+            return self.stop_on(events, Err(Error::Interrupted));
+        }
         let (Some(open), now) = (&mut self.open, Instant::now()) else { return };
         if self.session.poll() {
             open.window.set_title(&self.session.title());

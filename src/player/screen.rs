@@ -9,12 +9,12 @@ use super::Player;
 use super::painter::Painter;
 use super::session::Session;
 use crate::gpu::{
-    Barrier, Buffer, Capture, Commands, Frames, Gpu, Image, ImageDesc, ImageUsage, Memory, PassTime, Size, Surface,
-    Swapchain, Use,
+    self, Barrier, Buffer, Capture, Commands, Frames, Gpu, Image, ImageDesc, ImageUsage, Memory, PassTime, Size,
+    Surface, Swapchain, Use,
 };
 use crate::model::Texture;
 use crate::render::{COLOUR, Encoder, Encoding, RenderSettings, Renderer, Strategy};
-use crate::scene::Playhead;
+use crate::scene::{Description, Playhead};
 use crate::snapshot::Snapshot;
 use crate::{Error, Result};
 
@@ -36,6 +36,8 @@ pub struct Screen {
     /// The passes of the latest frames.
     pub recent: VecDeque<Vec<PassTime>>,
     profile: Option<Vec<PassTime>>,
+    /// What was last drawn without an error.
+    drawable: Option<(Description, Strategy)>,
     pub wants_screenshot: bool,
     /// The frame that RenderDoc captures when the clock reaches it.
     pub capture_from: Option<f64>,
@@ -55,6 +57,7 @@ impl Screen {
             pending: None,
             recent: VecDeque::new(),
             profile: player.profile.then(Vec::new),
+            drawable: None,
             wants_screenshot: false,
             capture_from: player.capture,
             gpu: gpu.clone(),
@@ -81,8 +84,38 @@ impl Screen {
         self.pending.is_some()
     }
 
-    /// Returns whether another frame should follow at once.
-    pub fn draw(
+    /// An edit that asks too much of the device is taken back. Returns whether another frame should follow at once.
+    pub fn draw_or_undo(
+        &mut self,
+        session: &mut Session,
+        panel: &mut egui::FullOutput,
+        meshes: &[egui::ClippedPrimitive],
+    ) -> Result<bool> {
+        let (drawn, skinning) = (self.draw(session, panel, meshes), self.settings().skinning);
+        let is_edited = self
+            .drawable
+            .as_ref()
+            .is_none_or(|(description, strategy)| *description != session.wanted || *strategy != skinning);
+        match (drawn, self.drawable.as_ref().filter(|_| is_edited)) {
+            (
+                Err(error @ Error::Gpu(gpu::Error::Unsupported(_) | gpu::Error::Memory { .. })),
+                Some((description, strategy)),
+            ) => {
+                (session.wanted, session.is_feedback_changed) = (description.clone(), true);
+                self.set_skinning(*strategy);
+                session.fail(&error);
+                Ok(true)
+            }
+            (drawn, _) => {
+                if is_edited && !session.is_changed {
+                    self.drawable = Some((session.wanted.clone(), skinning));
+                }
+                drawn
+            }
+        }
+    }
+
+    fn draw(
         &mut self,
         session: &mut Session,
         panel: &mut egui::FullOutput,
@@ -122,7 +155,7 @@ impl Screen {
                 let path = capture.around(present)?;
                 session.tell(format!("captured {}", path.display()));
             }
-            Some(Err(error)) => present().map(|()| session.report(Err::<(), _>(error.into()), |()| String::new()))?,
+            Some(Err(error)) => present().map(|()| session.fail(&error.into()))?,
             None => present()?,
         }
         if let Some(buffer) = screenshot {

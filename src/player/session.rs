@@ -36,6 +36,8 @@ pub struct Session {
     pub error: Option<String>,
     pub loading: Job<(Description, Library)>,
     pub exporting: Exporting,
+    /// So that the models get their places and props back when their crowd is dismissed.
+    before_crowd: Option<Description>,
     reload: Reload,
     modified: Option<SystemTime>,
     say: fn(&str),
@@ -59,6 +61,7 @@ impl Session {
             error: None,
             loading: Job::default(),
             exporting: Exporting::default(),
+            before_crowd: None,
             reload: player.reload.clone(),
             say: player.say,
             scene,
@@ -72,7 +75,8 @@ impl Session {
     }
 
     pub fn title(&self) -> String {
-        let models = self.wanted.models.iter().map(|model| &model.file.target);
+        let casts = self.wanted.crowds.iter().flat_map(|crowd| &crowd.cast).map(|cast| &cast.file.target);
+        let models = self.wanted.models.iter().map(|model| &model.file.target).chain(casts);
         let path = self
             .wanted
             .source
@@ -91,9 +95,15 @@ impl Session {
 
     /// Tells of success in `done`'s words, or of the error.
     pub fn report<T>(&mut self, result: Result<T>, done: impl FnOnce(T) -> String) {
-        let error = result.as_ref().err().map(Error::to_string);
-        self.tell(result.map_or_else(|error| format!("error: {error}"), done));
-        self.error = error;
+        match result {
+            Ok(value) => self.tell(done(value)),
+            Err(error) => self.fail(&error),
+        }
+    }
+
+    pub fn fail(&mut self, error: &Error) {
+        self.tell(format!("error: {error}"));
+        self.error = Some(error.to_string());
     }
 
     /// Starts and collects work in the background. Returns whether there is something new to show.
@@ -130,6 +140,7 @@ impl Session {
             Box::new(move |library| describe(&files, None, library))
         } else if !files.is_empty() {
             let base = self.wanted.clone();
+            self.before_crowd = None;
             Box::new(move |library| add_files(base, &files, library))
         } else if let Some(now) = modified(&self.wanted).filter(|&now| Some(now) != self.modified) {
             let (reload, path) = (self.reload.clone(), self.wanted.source.as_ref().map(|source| source.path.clone()));
@@ -152,7 +163,13 @@ impl Session {
         let mut description = self.wanted.clone();
         if let Some(crowd) = self.wanted.crowds.first_mut().filter(|_| count > 0) {
             crowd.count.0 = count;
+        } else if let Some(before) =
+            self.before_crowd.take_if(|before| count == 0 && before.source == description.source)
+        {
+            self.wanted =
+                Description { models: before.models, explosions: before.explosions, crowds: Vec::new(), ..description };
         } else if !self.loading.is_running() {
+            self.before_crowd = (count > 0).then(|| description.clone());
             self.load(Box::new(move |library| description.set_crowd(count, library).map(|()| description)));
         }
     }
@@ -176,7 +193,7 @@ impl Session {
         let before = self.scene.description().clone();
         if let Err(error) = self.scene.change(self.wanted.clone(), &mut self.library) {
             self.wanted = before;
-            return self.report(Err::<(), _>(error), |()| String::new());
+            return self.fail(&error);
         }
         self.library.forget_unused();
         self.is_changed = true;

@@ -46,6 +46,16 @@ fn collect(ty: &Type, found: &mut Vec<(String, Layout)>) {
     }
 }
 
+/// spirq cannot evaluate all of these, and no layout depends on one.
+fn without_constant_expressions(words: &[u32]) -> Vec<u32> {
+    const OP_SPEC_CONSTANT_OP: u32 = 52;
+    let (mut kept, mut rest) = (words[..5].to_vec(), &words[5..]);
+    while let Some(instruction) = rest.first().copied().and_then(|head| rest.split_off(..head as usize >> 16)) {
+        kept.extend(instruction.iter().filter(|_| instruction[0] & 0xffff != OP_SPEC_CONSTANT_OP));
+    }
+    kept
+}
+
 #[test]
 fn host_structs_match_the_spirv() {
     let host: BTreeMap<&str, Layout> = layouts! {
@@ -76,7 +86,7 @@ fn host_structs_match_the_spirv() {
     // The benchmark checks its own kernels by their output.
     for shader in shaders::ALL.iter().filter(|shader| !shader.name.starts_with("bench_")) {
         for variable in ReflectConfig::new()
-            .spv(shader.words)
+            .spv(&without_constant_expressions(shader.words)[..])
             .ref_all_rscs(true)
             .reflect()
             .unwrap()

@@ -69,6 +69,8 @@ pub struct Renderer {
     data: DataPass,
     /// The latest frame's uniforms.
     frame: Option<Slice>,
+    /// [`Commands::abandoned`] as of the latest frame.
+    abandoned: u64,
 }
 
 impl Renderer {
@@ -93,6 +95,7 @@ impl Renderer {
             data: DataPass::default(),
             targets,
             frame: None,
+            abandoned: 0,
         })
     }
 
@@ -116,6 +119,7 @@ impl Renderer {
     ///
     /// The picture is the caller's to read until the next call.
     pub fn record(&mut self, commands: &mut Commands, snapshot: &Snapshot) -> Result<&Image> {
+        self.recover(commands)?;
         let view = View::new(&snapshot.camera, self.settings.size);
         let shadows = shadow::Fit::new(snapshot);
         let frame = *self.frame.insert(commands.upload(&[Frame::new(snapshot, &view, &shadows)])?);
@@ -161,8 +165,17 @@ impl Renderer {
         self.julia.compose(commands, julia, snapshot.background, stage)
     }
 
+    /// After a frame that failed, the caches hold things that were never uploaded, so everything starts afresh.
+    fn recover(&mut self, commands: &Commands) -> Result<()> {
+        if self.abandoned != commands.abandoned() {
+            *self = Self { abandoned: commands.abandoned(), ..Self::new(commands.gpu(), self.settings)? };
+        }
+        Ok(())
+    }
+
     /// Records only what later frames need of this one: a step of Julia feedback.
     pub fn record_lead_in(&mut self, commands: &mut Commands, snapshot: &Snapshot) -> Result<()> {
+        self.recover(commands)?;
         match &snapshot.julia {
             Some(julia) if julia.look == crate::snapshot::JuliaLook::Echo => self.record(commands, snapshot).map(drop),
             Some(julia) => self.julia.advance_alone(commands, julia, self.settings.size),

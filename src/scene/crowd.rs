@@ -28,6 +28,9 @@ impl Description {
             return Ok(());
         }
         if self.crowds.is_empty() {
+            for prop in self.models.extract_if(.., |model| model.attach.is_some()) {
+                library.warn(&prop.file.target, "left out, since a crowd carries no props");
+            }
             let figures =
                 self.models.iter().map(|model| library.figure(&model.file.target)).collect::<Result<Vec<_>>>()?;
             let has_characters = figures.iter().any(|figure| figure.model.is_character());
@@ -39,6 +42,17 @@ impl Description {
                     0,
                     Cast { file: self.models[index].file.clone(), motions: self.models[index].motions.clone() },
                 );
+                let model = &self.models[index];
+                if *model
+                    != (ModelDesc {
+                        motions: model.motions.clone(),
+                        name: model.name.clone(),
+                        loops: model.loops,
+                        ..ModelDesc::new(&model.file.target)
+                    })
+                {
+                    library.warn(&model.file.target, "a crowd takes its motions, but not its other settings");
+                }
                 self.remove_model(index);
             }
             self.crowds.push(CrowdDesc { cast, ..CrowdDesc::default() });
@@ -84,7 +98,8 @@ pub fn gather(description: &Description, library: &mut Library) -> Result<Vec<Ar
 
 fn member(desc: &CrowdDesc, index: u32, motion_frames: u32) -> Member {
     let (dice, count) = (|which: u32| random(desc.seed, 8 * index + which), desc.count.0);
-    let columns = if desc.formation == Formation::Line { count } else { (count as f32).sqrt().ceil() as u32 };
+    let columns =
+        if desc.formation == Formation::Line || count <= 4 { count } else { (count as f32).sqrt().ceil() as u32 };
     let cell = Vec2::new((index % columns) as f32, (index / columns) as f32)
         - Vec2::new((columns - 1) as f32, (count.div_ceil(columns) - 1) as f32) / 2.0;
     let spot = match desc.formation {
@@ -92,7 +107,7 @@ fn member(desc: &CrowdDesc, index: u32, motion_frames: u32) -> Member {
             Vec2::from_angle((f64::from(index) * 0.381_966_011_25).fract() as f32 * TAU) * (index as f32 / 3.0).sqrt()
         }
         Formation::Scatter => cell + (Vec2::new(dice(0), dice(1)) - 0.5) * 0.7,
-        Formation::Grid if count > 3 => cell + Vec2::X * ((index / columns % 2) as f32 - 0.5) * 0.5,
+        Formation::Grid if count > 4 => cell + Vec2::X * ((index / columns % 2) as f32 - 0.5) * 0.5,
         Formation::Grid | Formation::Line => cell,
     } * desc.spacing.0;
     // A hue at full brightness, so that a tint colours without darkening much.

@@ -16,11 +16,8 @@ impl Subject {
     /// Stages are left out. With nothing else, MMD's default camera stands where the dancer would be seen.
     pub fn add(&mut self, dancers: &[Dancer], framing: Framing) {
         let shown = dancers.iter().filter(|dancer| dancer.visible && !dancer.is_scenery);
-        self.include(
-            shown
-                .map(|dancer| head(dancer).filter(|_| framing == Framing::Head).unwrap_or_else(|| body(dancer)))
-                .collect(),
-        );
+        let heads: Bounds = shown.clone().filter(|_| framing == Framing::Head).filter_map(head).collect();
+        self.include(if heads.is_empty() { shown.map(body).collect() } else { heads });
     }
 
     pub fn include(&mut self, bounds: Bounds) {

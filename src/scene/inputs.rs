@@ -257,7 +257,10 @@ impl<'a> Builder<'a> {
         let contents = Contents::of(folder)?;
         let model = contents.likely_model(self.library);
         if model.is_none() && contents.motions.is_empty() && contents.sounds.is_empty() {
-            return Err(Error::file(folder.path(), "there is no model, motion or sound in it"));
+            return Err(Error::file(
+                folder.path(),
+                "there is no model, motion or sound in it; an archive within it must be unpacked first",
+            ));
         }
         if let Some(model) = &model {
             self.add_model(model.path())?;

@@ -75,7 +75,12 @@ fn find_bone(scene: &Description, actors: &[Actor], anchor: &Anchor, rider: Opti
         .iter()
         .map(|at| &actors[at.model].figure.model.bones[at.bone])
         .map(|bone| [&bone.name, &bone.english_name]);
-    Ok(bones[find_named(scene, "bone", &anchor.bone, names)?])
+    Ok(bones[find_named(
+        scene,
+        if named.is_none() && rider.is_some() { "bone of another model" } else { "bone" },
+        &anchor.bone,
+        names,
+    )?])
 }
 
 /// The first of `known` with that Japanese or English name.

@@ -90,6 +90,9 @@ impl Scene {
         let mut tracks = Motion::default();
         for file in description.models.iter().flat_map(|model| &model.motions).chain(&description.camera.motions) {
             let motion = library.motion(&file.target).map_err(|error| description.blame(file, error))?;
+            if description.camera.motions.contains(file) && motion.moves_a_model() && motion.camera.is_empty() {
+                library.warn(&file.target, "it has no camera keys; a dance belongs in a model's `motions`");
+            }
             merge_keys(&mut tracks.camera, &motion.camera);
             merge_keys(&mut tracks.light, &motion.light);
             merge_keys(&mut tracks.self_shadow, &motion.self_shadow);

@@ -15,8 +15,8 @@ use crate::skin::{Deformation, SkinnedVertex};
 pub const LEVELS: usize = 7;
 /// The most vertices, and the most triangles, in a meshlet.
 pub const MESHLET_LANES: usize = 128;
-/// How far each level may stray from the model, in its units.
-const ERRORS: [f32; LEVELS] = [0.0, 0.015, 0.035, 0.08, 0.18, 0.4, 0.9];
+/// How far each level may stray from the model, in its units. Any further and limbs vanish, which pales a far crowd.
+const ERRORS: [f32; LEVELS] = [0.0, 0.008, 0.016, 0.032, 0.064, 0.125, 0.22];
 const NONE: u32 = u32::MAX;
 
 /// See `shaders/include/crowd.glsl`.

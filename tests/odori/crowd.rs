@@ -63,17 +63,19 @@ fn detail_levels_hardly_show_at_any_distance() {
     let levels = &snapshot_of(&mut full, 0.0).crowds[0].troupe.mesh.levels.clone();
     assert!(
         levels.is_sorted_by(|a, b| a.indices.len() > b.indices.len())
-            && levels[6].indices.len() < levels[0].indices.len() / 20
+            && levels[6].indices.len() < levels[0].indices.len() / 8
     );
     with_offscreen(256, 144, |offscreen| {
         for frame in [0.0, 1.0, 3.0, 6.0, 10.0] {
+            let mut shifted = snapshot_of(&mut full, frame);
+            shifted.camera.target += Vec3::new(0.35, 0.35, 0.0)
+                * odori::snapshot::View::new(&shifted.camera, offscreen.size()).pixel_size()
+                * shifted.camera.distance;
             let [full, reduced] = [&mut full, &mut reduced].map(|scene| offscreen.render(scene, frame).unwrap());
-            assert!(
-                differing(&full, &reduced, 96) < 0.03 * covered(&full),
-                "frame {frame}: {} of {}",
-                differing(&full, &reduced, 96),
-                covered(&full)
-            );
+            // They change the picture less than moving the camera by half a pixel does.
+            let [by_levels, by_moving] =
+                [reduced, offscreen.render_snapshot(&shifted).unwrap()].map(|other| differing(&full, &other, 32));
+            assert!(by_levels > 0.0 && by_levels < by_moving, "frame {frame}: {by_levels} against {by_moving}");
         }
     });
 }

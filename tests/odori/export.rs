@@ -78,6 +78,17 @@ fn music_is_in_step_with_a_range_and_an_offset() {
 }
 
 #[test]
+fn a_damaged_spot_in_the_music_does_not_cost_the_video() {
+    let folder = stage();
+    folder.run("ffmpeg -v error -f lavfi -i sine=d=1 song.mp3");
+    let mut song = folder.read("song.mp3");
+    song[1500..3000].iter_mut().zip(0..).for_each(|(byte, index)| *byte = (random(1, index) * 256.0) as u8);
+    folder.write("song.mp3", song);
+    folder.expect(&format!("odori render m.pmx d.vmd song.mp3 {SMALL} -o v.mp4"), 0, "warning: ffmpeg");
+    assert_eq!(decoded(&folder, "-i v.mp4").len(), 21);
+}
+
+#[test]
 fn nothing_is_overwritten_unasked_and_shards_and_resumes_add_up_to_one_run() {
     let (folder, dance) = (Folder::new(), format!("odori render --demo dancer {SMALL} --frames 40..47"));
     folder.run(&format!("{dance} -o whole/%03d.png"));
@@ -85,6 +96,7 @@ fn nothing_is_overwritten_unasked_and_shards_and_resumes_add_up_to_one_run() {
     folder.expect(&format!("{dance} -o whole/%03d.png"), 1, "--overwrite");
     folder.run(&format!("{dance} --shard 3/3 -o parts/%03d.png"));
     folder.run(&format!("{dance} --shard 1/3 -o parts/%03d.png"));
+    folder.expect("odori render --demo dancer --size 32x32 --frames 40..47 --resume -o parts/%03d.png", 1, "64x48");
     folder.write("parts/040.png", "kept");
     folder.run(&format!("{dance} --resume -o parts/%03d.png"));
     assert_eq!(folder.read("parts/040.png"), b"kept");
@@ -106,6 +118,9 @@ fn wrong_usage_is_status_2_and_writes_nothing() {
         ("--size 99999x1 -o x.png", "16384"),
         ("--background transparent -o x.mp4", "webm"),
         ("--morph blink=1 -o x.png", "no morph named"),
+        ("--fps 60 -o x.gif", "50 frames"),
+        ("--crowd 4 --shatter 1 -o x.png", "cannot be used with"),
+        ("--crowd 4 --data depth -o x.png", "crowd"),
         ("--shard 3/2 -o x.png", "K/N"),
     ];
     cases

@@ -180,3 +180,15 @@ fn every_benchmark_gives_its_named_results() {
     }
     assert!(String::from_utf8(folder.read("c.svg")).unwrap().contains(">textbook</text>"));
 }
+
+#[test]
+fn a_frame_that_was_refused_does_not_spoil_the_next() {
+    with_device(false, |gpu| {
+        let mut offscreen =
+            Offscreen::new(gpu, RenderSettings { skinning: Strategy::Uniform, ..settings(32, 32) }).unwrap();
+        let (good, mut bad) = (still(square(), &[]), still(ModelData::clone(&tube(70_000, 65_535, Kind::One)), &[]));
+        bad.dancers.insert(0, good.dancers[0].clone());
+        assert!(offscreen.render_snapshot(&bad).is_err());
+        assert_colour(pixel(&offscreen.render_snapshot(&good).unwrap(), 16, 16), [1.0; 4]);
+    });
+}

@@ -289,7 +289,8 @@ impl CrowdPass {
                 })?);
                 part.bind(commands, shared);
                 commands.bind(14, &[(&part.troupe.lanes).into(), visibility.into()]);
-                Ok::<_, Error>(each(commands, &part))
+                each(commands, &part);
+                Ok::<_, Error>(())
             })
         };
         commands.pass(c"crowd raster", |commands| {
