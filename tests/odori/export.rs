@@ -168,8 +168,8 @@ fn ctrl_c_keeps_whole_frames_only_and_a_closed_pipe_is_quiet() {
             && folder.list("f").iter().all(|name| folder.picture(&format!("f/{name}")).width == 64)
     );
 
-    let mut child =
-        folder.command(&format!("{render} - --gpu 0")).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let raw = format!("odori render m.pmx d.vmd {SMALL} --frames 0..1000 --gpu 0 -o -");
+    let mut child = folder.command(&raw).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     drop(child.stdout.take());
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
