@@ -152,7 +152,8 @@ impl Export {
         if shots.is_empty() {
             return Ok(());
         }
-        if let Some(late) = shots.iter().find(|shot| shot.frame > f64::from(scene.last_frame()) + 1000.0) {
+        let late = shots.iter().find(|shot| shot.frame > f64::from(scene.last_frame()) + 1000.0);
+        if let Some(late) = late.filter(|_| scene.description().physics) {
             (watch.progress)(Progress::Warning(format!(
                 "frame {} is far past the last key, on {}; physics runs all the way there",
                 late.frame,
