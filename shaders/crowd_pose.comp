@@ -77,8 +77,11 @@ void main() {
     uint from = (earlier + 1) * stride, to = from + stride;
     float weight = time - earlier;
 
-    vec4 sphere = mix(baked[from + crowd.bones].position, baked[to + crowd.bones].position, weight);
-    if (!choose(dancer, placed(member, sphere.xyz), sphere.w)) return;
+    vec4 sphere = baked[from + crowd.bones].position, next_sphere = baked[to + crowd.bones].position;
+    // Rounding must not make a whole frame count as the one before.
+    bool is_hidden = (weight > 0.99 ? next_sphere.w : sphere.w) < 0.0;
+    vec3 centre = placed(member, mix(sphere.xyz, next_sphere.xyz, weight));
+    if (is_hidden || !choose(dancer, centre, mix(abs(sphere.w), abs(next_sphere.w), weight))) return;
 
     for (uint bone = gl_LocalInvocationIndex; bone < crowd.bones; bone += gl_WorkGroupSize.x) {
         BakedBone a = baked[from + bone], b = baked[to + bone];

@@ -67,7 +67,9 @@ vec3 crowd_colour(uint dancer, uint material, vec3 position, vec3 normal, vec4 u
     layers = materials[material].layers;
     // The mask lets the compiler drop the code for what a crowd never has.
     uint features = materials[material].features & ~(HAS_SHADOW | HAS_TINT);
-    return toon_shade(materials[material], features, position, normalize(normal), uvs).rgb * members[dancer].tint;
+    vec3 colour = toon_shade(materials[material], features, position, normalize(normal), uvs).rgb;
+    // Pale colours are spared, since skin with even a little green in it looks ill.
+    return mix(colour * members[dancer].tint, colour, smoothstep(0.55, 0.72, min(colour.r, min(colour.g, colour.b))));
 }
 
 vec3 pushed_out(vec3 position, vec3 normal, float edge_size) {

@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 
 use super::{Budget, Measurement, Report};
 use crate::animation::Pose;
-use crate::model::limits;
-use crate::scene::{Animator, Description, Library, Simulation};
+use crate::model::{limits, random};
+use crate::scene::{Animator, Description, Library, Scene, Simulation};
 use crate::skin::{Deformation, Scratch, SkinnedVertex};
+use crate::snapshot::Snapshot;
 use crate::{Error, Result, format};
 
 const BUDGET: Budget =
@@ -20,6 +21,18 @@ fn seconds_of(mut work: impl FnMut()) -> Result<Vec<f64>> {
         work();
         Ok([start.elapsed().as_secs_f64()])
     })
+}
+
+/// Jumps about in a scene that has been simulated to its end, as the player's timeline does.
+fn seeking(description: &Description, library: &mut Library) -> Result<Measurement> {
+    let (mut scene, mut snapshot) = (Scene::load(description.clone(), library)?, Snapshot::default());
+    let (last, mut jumps) = (scene.last_frame() as f32, 0);
+    scene.snapshot(last.into(), 1.0, &mut snapshot);
+    let seconds = seconds_of(|| {
+        jumps += 1;
+        scene.snapshot((random(0, jumps) * last).into(), 1.0, black_box(&mut snapshot));
+    })?;
+    Ok(Measurement::time("animation/seek", "ms", 1e3, seconds))
 }
 
 /// Measures the first model that has a motion. Each sample is the mean over the whole motion.
@@ -52,6 +65,7 @@ pub fn animation(description: &Description, library: &mut Library) -> Result<Rep
             _ = black_box(simulation.bones_at(&animator, frame))
         })?);
     }
+    results.push(seeking(description, library)?);
 
     let deformed = |sample: u32| {
         animator.pose(f64::from(frames * sample / 64), None, &mut pose);

@@ -113,15 +113,19 @@ impl Adapter {
 
     fn describe(instance: &ash::Instance, raw: vk::PhysicalDevice, index: usize, surface: Option<&Surface>) -> Self {
         // SAFETY: plain queries about a device of this instance.
-        let (properties, features, memory, families, extensions, packed_depth) = unsafe {
+        let (properties, features, memory, families, extensions) = unsafe {
             (
                 instance.get_physical_device_properties(raw),
                 instance.get_physical_device_features(raw),
                 instance.get_physical_device_memory_properties(raw),
                 instance.get_physical_device_queue_family_properties(raw),
                 instance.enumerate_device_extension_properties(raw).unwrap_or_default(),
-                instance.get_physical_device_format_properties(raw, Format::D24_UNORM_S8_UINT),
             )
+        };
+        let has_depth = |format| {
+            // SAFETY: as above.
+            let offered = unsafe { instance.get_physical_device_format_properties(raw, format) };
+            offered.optimal_tiling_features.contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT)
         };
         let is_recent = properties.api_version >= vk::API_VERSION_1_2;
         let (mut ids, mut driver) =
@@ -147,10 +151,15 @@ impl Adapter {
             has(khr::swapchain::NAME) && queue.is_some_and(|(_, family)| surface.accepts(raw, family))
         };
         let stand_ins: &[_] = if properties.api_version < vk::API_VERSION_1_3 { &PARTS_OF_1_3 } else { &[] };
+        let limits = properties.limits;
         let requirements = [
             (is_recent && stand_ins.iter().all(|name| has(name)), "its driver is older than Vulkan 1.3"),
             (has(khr::push_descriptor::NAME), "it lacks VK_KHR_push_descriptor"),
             (queue.is_some(), "it has no queue for graphics and compute"),
+            // Vulkan 1.3 promises less than these three.
+            (limits.max_compute_work_group_invocations >= 256, "its workgroups hold fewer than 256 threads"),
+            (limits.max_per_stage_descriptor_storage_buffers >= 16, "its shaders take fewer than 16 storage buffers"),
+            (has_depth(Format::D32_SFLOAT), "it cannot draw to 32-bit depth"),
             (surface.is_none_or(presents), "it cannot draw to this window"),
         ];
         let text = |text: std::result::Result<&CStr, _>| text.unwrap_or_default().to_string_lossy().into_owned();
@@ -159,8 +168,7 @@ impl Adapter {
         };
         let heaps =
             memory.memory_heaps_as_slice().iter().filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
-        let has_packed_depth =
-            packed_depth.optimal_tiling_features.contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT);
+        let has_packed_depth = has_depth(Format::D24_UNORM_S8_UINT);
         Self {
             index,
             name: text(properties.device_name_as_c_str()),
@@ -177,10 +185,10 @@ impl Adapter {
                 .join("."),
             problems: requirements.into_iter().filter(|(is_met, _)| !is_met).map(|(_, problem)| problem).collect(),
             memory_bytes: heaps.map(|heap| heap.size).max().unwrap_or(0),
-            limits: properties.limits,
+            limits,
             geometry_shader: features.geometry_shader == vk::TRUE,
             atomics_64: features.shader_int64 & features_12.shader_buffer_int64_atomics == vk::TRUE,
-            sample_shading: features.sample_rate_shading & properties.limits.standard_sample_locations == vk::TRUE,
+            sample_shading: features.sample_rate_shading & limits.standard_sample_locations == vk::TRUE,
             vertex_stores: features.vertex_pipeline_stores_and_atomics == vk::TRUE,
             wireframe: features.fill_mode_non_solid == vk::TRUE,
             // Vulkan promises one of the two.

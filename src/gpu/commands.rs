@@ -11,7 +11,8 @@ use bytemuck::Pod;
 use super::frames::Slot;
 use super::pipeline::{Interface, PUSH_CONSTANT_BYTES};
 use super::{
-    Barrier, Binding, Buffer, Gpu, Image, Memory, Pipeline, Result, Sampler, Size, Slice, Ticket, Use, during, extent,
+    Barrier, Binding, Buffer, Error, Gpu, Image, Memory, Pipeline, Result, Sampler, Size, Slice, Ticket, Use, during,
+    extent,
 };
 
 /// The most barriers or descriptors in one call, so that none allocates.
@@ -46,6 +47,8 @@ pub struct Commands<'a> {
     pipeline: vk::Pipeline,
     interface: Interface,
     pub(super) is_rendering: bool,
+    /// The bytes of a binding that the device cannot take, which fails the submission.
+    oversized: Option<u64>,
 }
 
 impl<'a> Commands<'a> {
@@ -59,6 +62,7 @@ impl<'a> Commands<'a> {
             pipeline: vk::Pipeline::null(),
             interface: Interface::default(),
             is_rendering: false,
+            oversized: None,
         })
     }
 
@@ -84,6 +88,11 @@ impl<'a> Commands<'a> {
     }
 
     pub(super) fn submit_between(self, swapchain: Option<[vk::Semaphore; 2]>) -> Result<Ticket> {
+        if let Some(bytes) = self.oversized {
+            let (needed, most) = (bytes.div_ceil(1 << 20), self.most_bound_bytes() >> 20);
+            let problem = format!("the scene needs a buffer of {needed} MiB, and this GPU binds at most {most}");
+            return Err(Error::Unsupported(problem));
+        }
         // SAFETY: see the top of the file.
         unsafe { self.device().end_command_buffer(self.raw()) }.map_err(during("recording a frame"))?;
         Ok(*self.slot.ticket.insert(self.gpu.0.submit(self.slot.commands, swapchain)?))
@@ -203,13 +212,21 @@ impl<'a> Commands<'a> {
         }
     }
 
+    fn most_bound_bytes(&self) -> u64 {
+        self.gpu.adapter().limits.max_storage_buffer_range.into()
+    }
+
     /// Gives the current pipeline's bindings these resources, from number `first` on.
     pub fn bind(&mut self, first: u32, resources: &[Resource]) {
         let (mut buffers, mut images) =
             ([[vk::DescriptorBufferInfo::default()]; MOST], [[vk::DescriptorImageInfo::default()]; MOST]);
         for ((resource, [buffer]), [image]) in resources.iter().zip(&mut buffers).zip(&mut images) {
             match *resource {
-                Resource::Buffer(slice) => *buffer = buffer.buffer(slice.buffer).offset(slice.offset).range(slice.size),
+                Resource::Buffer(slice) => {
+                    let range = slice.size.min(self.most_bound_bytes());
+                    self.oversized = self.oversized.or((range < slice.size).then_some(slice.size));
+                    *buffer = buffer.buffer(slice.buffer).offset(slice.offset).range(range);
+                }
                 Resource::Texture(source, sampler) => {
                     *image =
                         image.image_view(source.view.raw).sampler(sampler.0.raw).image_layout(Use::AnyRead.layout());
@@ -299,7 +316,7 @@ impl<'a> Commands<'a> {
         unsafe { self.device().cmd_clear_color_image(self.raw(), image.handle.raw, layout, &black, &[image.range]) };
     }
 
-    /// Between images of one size and format.
+    /// To the top left corner of an image of the same format, and at least the same size.
     pub fn copy_image(&mut self, from: &Image, to: &Image) {
         let region = vk::ImageCopy::default()
             .src_subresource(from.level(0))

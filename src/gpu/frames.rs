@@ -60,9 +60,14 @@ impl Frames {
         commands.submit()
     }
 
+    /// Waits for every submission.
+    pub fn finish(&mut self) -> Result<()> {
+        (0..IN_FLIGHT).try_for_each(|index| self.finish_slot(index))
+    }
+
     /// Waits for every submission, and then does as [`take_times`](Self::take_times).
     pub fn finished_times(&mut self) -> Result<Vec<PassTime>> {
-        (0..IN_FLIGHT).try_for_each(|index| self.finish_slot(index))?;
+        self.finish()?;
         Ok(self.take_times().collect())
     }
 

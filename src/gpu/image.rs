@@ -36,7 +36,11 @@ pub struct Image {
 impl Image {
     pub fn new(gpu: &Gpu, name: &str, desc: ImageDesc) -> Result<Self> {
         let ImageDesc { size, format, usage, samples, mipmapped, layers } = desc;
-        let limit = gpu.adapter().limits.max_image_dimension2_d;
+        let limits = &gpu.adapter().limits;
+        let is_target = usage.intersects(ImageUsage::COLOR_ATTACHMENT | ImageUsage::DEPTH_STENCIL_ATTACHMENT);
+        let drawable =
+            if is_target { limits.max_framebuffer_width.min(limits.max_framebuffer_height) } else { u32::MAX };
+        let limit = limits.max_image_dimension2_d.min(drawable);
         if size.min_element() == 0 || size.max_element() > limit {
             return Err(Error::Unsupported(format!(
                 "{name} is {}x{}; this GPU takes 1 to {limit} pixels a side",
@@ -68,7 +72,6 @@ impl Image {
         unsafe {
             let handle = gpu.own(name, Retired::Image, device.create_image(&info, None))?;
             // Drivers prefer a target to have its memory to itself, and a resize then gives it back at once.
-            let is_target = usage.intersects(ImageUsage::COLOR_ATTACHMENT | ImageUsage::DEPTH_STENCIL_ATTACHMENT);
             let scheme = if is_target {
                 AllocationScheme::DedicatedImage(handle.raw)
             } else {

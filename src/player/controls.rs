@@ -28,11 +28,11 @@ pub const HELP: [(&str, &str); 17] = [
 ];
 
 /// `ui` is what the panel has left of the window.
-pub fn react(ui: &mut Ui, session: &mut Session, panel: &mut Panel, screen: &mut Screen) {
+pub fn follow_mouse(ui: &mut Ui, session: &mut Session) {
     let area = ui.allocate_rect(ui.available_rect_before_wrap(), Sense::DRAG);
     // On its first frame a drag includes the way that the pointer took before the press.
-    let (drag, height) =
-        (if area.drag_started() { egui::Vec2::ZERO } else { area.drag_delta() }, ui.ctx().content_rect().height());
+    let drag = if area.drag_started() { egui::Vec2::ZERO } else { area.drag_delta() };
+    let height = area.rect.height().max(1.0);
     let zoom = if area.hovered() {
         ui.input(|input| (-input.smooth_scroll_delta.y / 400.0).exp() / input.zoom_delta())
     } else {
@@ -50,8 +50,11 @@ pub fn react(ui: &mut Ui, session: &mut Session, panel: &mut Panel, screen: &mut
             }
         });
     }
+}
 
-    if ui.ctx().text_edit_focused() || panel.is_choosing_a_file() {
+/// Comes before the panel is laid out, so that the layout agrees with what the keys did.
+pub fn follow_keys(ui: &mut Ui, session: &mut Session, panel: &mut Panel, screen: &mut Screen) {
+    if panel.has_keyboard {
         return;
     }
     let pressed =
@@ -79,8 +82,8 @@ pub fn react(ui: &mut Ui, session: &mut Session, panel: &mut Panel, screen: &mut
             Key::Q | Key::Escape => ui.ctx().send_viewport_cmd(ViewportCommand::Close),
             _ => continue,
         }
-        // The panel was laid out before the key took effect. And a widget with the focus would take the key too.
-        ui.ctx().request_repaint();
+        // A widget with the focus, or a dialog that the key has opened, would take it too.
+        ui.input_mut(|input| input.events.retain(|event| !matches!(event, egui::Event::Text(_))));
         ui.memory_mut(|memory| memory.stop_text_input());
     }
 }

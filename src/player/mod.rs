@@ -1,4 +1,4 @@
-//! The window. It shows the same offscreen picture that export reads back, with a panel drawn over it.
+//! The window. It shows the same offscreen picture that export reads back, with a panel beside it.
 //!
 //! `session` is what is being watched, `screen` gets it onto the window, and `controls` and `panel` change it.
 
@@ -26,6 +26,7 @@ use crate::gpu::{Gpu, GpuOptions, Instance, PassTime, Size, Surface};
 use crate::render::RenderSettings;
 use crate::scene::{Description, Library, Scene};
 use crate::{Error, Result};
+use painter::Layout;
 use panel::Panel;
 use screen::Screen;
 use session::Session;
@@ -143,9 +144,12 @@ impl App {
 impl Open {
     fn redraw(&mut self, events: &ActiveEventLoop, session: &mut Session) -> Result<()> {
         let context = self.input.egui_ctx().clone();
+        let mut covered = egui::Vec2::ZERO;
         let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| {
+            controls::follow_keys(ui, session, &mut self.panel, &mut self.screen);
             self.panel.show(ui, session, &mut self.screen);
-            controls::react(ui, session, &mut self.panel, &mut self.screen);
+            covered = ui.ctx().content_rect().size() - ui.available_rect_before_wrap().size();
+            controls::follow_mouse(ui, session);
         });
         self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
         let mut delay = Duration::MAX;
@@ -162,8 +166,11 @@ impl Open {
             }
         }
         session.apply_edits();
-        let meshes = context.tessellate(std::mem::take(&mut output.shapes), output.pixels_per_point);
-        if self.screen.draw_or_undo(session, &mut output, &meshes)? {
+        self.screen.painter.update(&mut output.textures_delta);
+        let scale = output.pixels_per_point;
+        let covered = (glam::Vec2::new(covered.x, covered.y) * scale).round().as_uvec2();
+        let layout = Layout { meshes: context.tessellate(output.shapes, scale), scale, covered };
+        if self.screen.draw_or_undo(session, &layout)? {
             delay = Duration::ZERO;
         }
         self.due = Instant::now().checked_add(delay);

@@ -17,6 +17,15 @@ const VERTICES: VertexLayout = VertexLayout {
     attributes: &[(Format::R32G32_SFLOAT, 0), (Format::R32G32_SFLOAT, 8), (Format::R8G8B8A8_UNORM, 16)],
 };
 
+/// The panel as it is laid out for one frame.
+pub struct Layout {
+    pub meshes: Vec<ClippedPrimitive>,
+    /// Pixels for each of egui's points.
+    pub scale: f32,
+    /// The pixels that it takes from the window's right and bottom.
+    pub covered: Size,
+}
+
 pub struct Painter {
     pipeline: Pipeline,
     sampler: Sampler,
@@ -60,14 +69,9 @@ impl Painter {
         changes.free.drain().for_each(|id| drop(self.textures.remove(&id)));
     }
 
-    /// Over `target`. `scale` is pixels for each of egui's points.
-    pub fn record(
-        &mut self,
-        commands: &mut Commands,
-        target: &Image,
-        meshes: &[ClippedPrimitive],
-        scale: f32,
-    ) -> Result<()> {
+    /// Over `target`.
+    pub fn record(&mut self, commands: &mut Commands, target: &Image, layout: &Layout) -> Result<()> {
+        let (meshes, scale) = (&layout.meshes, layout.scale);
         for (pixels, copy) in self.textures.values_mut().filter(|(_, copy)| copy.is_none()) {
             let usage = ImageUsage::SAMPLED | ImageUsage::TRANSFER_SRC | ImageUsage::TRANSFER_DST;
             let image = Image::new(

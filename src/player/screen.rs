@@ -1,4 +1,4 @@
-//! Gets the session's picture, and the panel over it, onto the window.
+//! Gets the session's picture, and the panel beside it, onto the window.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::Player;
-use super::painter::Painter;
+use super::painter::{Layout, Painter};
 use super::session::Session;
 use crate::gpu::{
-    self, Barrier, Buffer, Capture, Commands, Frames, Gpu, Image, ImageDesc, ImageUsage, Memory, PassTime, Size,
-    Surface, Swapchain, Use,
+    self, Barrier, Buffer, Capture, Frames, Gpu, Image, ImageDesc, ImageUsage, Memory, PassTime, Size, Surface,
+    Swapchain, Use,
 };
 use crate::model::Texture;
 use crate::render::{COLOUR, Encoder, Encoding, RenderSettings, Renderer, Strategy};
@@ -25,7 +25,7 @@ const GRAPHED_FRAMES: usize = 120;
 pub struct Screen {
     frames: Frames,
     renderer: Renderer,
-    painter: Painter,
+    pub painter: Painter,
     swapchain: Swapchain,
     /// The latest picture, so that the panel can change without the stage being drawn again; and the two together.
     /// Between submissions both are [`Use::TransferRead`].
@@ -47,8 +47,11 @@ pub struct Screen {
 impl Screen {
     pub fn new(gpu: &Gpu, surface: Surface, player: &Player) -> Result<Self> {
         player.capture.map(|_| Capture::connect()).transpose()?;
+        let mut frames = Frames::new(gpu)?;
+        // Times are kept from the first call on.
+        frames.take_times();
         Ok(Self {
-            frames: Frames::new(gpu)?,
+            frames,
             renderer: Renderer::new(gpu, RenderSettings { size: Size::ONE, ..player.settings })?,
             painter: Painter::new(gpu)?,
             swapchain: Swapchain::new(gpu, surface)?,
@@ -85,13 +88,8 @@ impl Screen {
     }
 
     /// An edit that asks too much of the device is taken back. Returns whether another frame should follow at once.
-    pub fn draw_or_undo(
-        &mut self,
-        session: &mut Session,
-        panel: &mut egui::FullOutput,
-        meshes: &[egui::ClippedPrimitive],
-    ) -> Result<bool> {
-        let (drawn, skinning) = (self.draw(session, panel, meshes), self.settings().skinning);
+    pub fn draw_or_undo(&mut self, session: &mut Session, panel: &Layout) -> Result<bool> {
+        let (drawn, skinning) = (self.draw(session, panel), self.settings().skinning);
         let is_edited = self
             .drawable
             .as_ref()
@@ -115,16 +113,11 @@ impl Screen {
         }
     }
 
-    fn draw(
-        &mut self,
-        session: &mut Session,
-        panel: &mut egui::FullOutput,
-        meshes: &[egui::ClippedPrimitive],
-    ) -> Result<bool> {
-        self.painter.update(&mut panel.textures_delta);
-        let Some(size) = self.swapchain.prepare()? else { return Ok(false) };
-        if size != self.settings().size || self.images.is_none() {
-            self.resize(size)?;
+    fn draw(&mut self, session: &mut Session, panel: &Layout) -> Result<bool> {
+        let Some(window) = self.swapchain.prepare()? else { return Ok(false) };
+        let sizes = [window.saturating_sub(panel.covered).max(Size::ONE), window];
+        if self.images.as_ref().is_none_or(|images| images.each_ref().map(Image::size) != sizes) {
+            self.resize(sizes)?;
             session.is_feedback_changed = true;
         }
         let capture_from = self.capture_from.filter(|_| self.pending.is_none());
@@ -147,7 +140,7 @@ impl Screen {
         let is_captured = is_fresh && self.capture_from.take_if(|wanted| *wanted == frame).is_some();
         let mut is_shown = false;
         let mut present = || {
-            self.present(is_fresh.then_some(&session.snapshot), screenshot.as_ref(), (meshes, panel.pixels_per_point))
+            self.present(is_fresh.then_some(&session.snapshot), screenshot.as_ref(), panel)
                 .map(|shown| is_shown = shown)
         };
         match is_captured.then(Capture::connect) {
@@ -162,15 +155,21 @@ impl Screen {
             let saved = self.save_screenshot(&buffer, frame);
             session.report(saved, |path| format!("wrote {}", path.display()));
         }
+        let is_moving = session.is_changed || session.clock.is_playing() && session.scene.last_frame() > 0;
+        // No later frame would bring in the times of a still one, so the graph waits for them and is drawn again.
+        let is_settling = is_fresh && !is_moving && !panel.meshes.is_empty();
+        if is_settling {
+            self.frames.finish()?;
+        }
         self.collect_times();
-        Ok(!is_shown || session.is_changed || session.clock.is_playing() && session.scene.last_frame() > 0)
+        Ok(!is_shown || is_moving || is_settling)
     }
 
-    fn resize(&mut self, size: Size) -> Result<()> {
-        self.renderer.resize(&self.gpu, size)?;
+    fn resize(&mut self, [picture, window]: [Size; 2]) -> Result<()> {
+        self.renderer.resize(&self.gpu, picture)?;
         let usage = ImageUsage::COLOR_ATTACHMENT | ImageUsage::TRANSFER_SRC | ImageUsage::TRANSFER_DST;
-        let [kept, composed] = ["latest picture", "picture with panel"]
-            .map(|name| Image::new(&self.gpu, name, ImageDesc::new(size, COLOUR, usage)));
+        let [kept, composed] = [("latest picture", picture), ("picture with panel", window)]
+            .map(|(name, size)| Image::new(&self.gpu, name, ImageDesc::new(size, COLOUR, usage)));
         let (images, earlier) = ([kept?, composed?], self.images.take());
         let [kept, _] = &images;
         self.frames.submit(|commands| {
@@ -217,37 +216,33 @@ impl Screen {
         Ok(true)
     }
 
-    fn present(
-        &mut self,
-        snapshot: Option<&Snapshot>,
-        screenshot: Option<&Buffer>,
-        (meshes, scale): (&[egui::ClippedPrimitive], f32),
-    ) -> Result<bool> {
+    fn present(&mut self, snapshot: Option<&Snapshot>, screenshot: Option<&Buffer>, panel: &Layout) -> Result<bool> {
         let Some([kept, composed]) = &self.images else { return Ok(false) };
-        let copy = |commands: &mut Commands, from: &Image, to: &Image, then: Use| {
-            commands.barrier(&[Barrier::image(to, Use::TransferRead, Use::TransferWrite).discarding()]);
-            commands.copy_image(from, to);
-            commands.barrier(&[Barrier::image(to, Use::TransferWrite, then)]);
-        };
+        let reuse = |image| Barrier::image(image, Use::TransferRead, Use::TransferWrite).discarding();
         let mut commands = self.frames.begin()?;
         if let Some(snapshot) = snapshot {
             commands.pass(c"frame", |commands| {
                 let picture = self.renderer.record(commands, snapshot)?;
-                commands.barrier(&[Barrier::image(picture, Use::AnyRead, Use::TransferRead)]);
-                copy(commands, picture, kept, Use::TransferRead);
+                commands.barrier(&[Barrier::image(picture, Use::AnyRead, Use::TransferRead), reuse(kept)]);
+                commands.copy_image(picture, kept);
+                commands.barrier(&[Barrier::image(kept, Use::TransferWrite, Use::TransferRead)]);
                 let Some(output) = screenshot else { return Ok(()) };
                 commands.barrier(&[Barrier::image(picture, Use::TransferRead, Use::AnyRead)]);
                 Encoder::new(commands.gpu())?.record(commands, picture, Encoding::Straight, output.slice())
             })?;
         }
-        if !meshes.is_empty() {
+        if !panel.meshes.is_empty() {
             commands.pass(c"panel", |commands| {
-                copy(commands, kept, composed, Use::ColourTarget);
-                self.painter.record(commands, composed, meshes, scale)
+                commands.barrier(&[reuse(composed)]);
+                commands.clear_image(composed);
+                commands.barrier(&[Barrier::image(composed, Use::TransferWrite, Use::TransferWrite)]);
+                commands.copy_image(kept, composed);
+                commands.barrier(&[Barrier::image(composed, Use::TransferWrite, Use::ColourTarget)]);
+                self.painter.record(commands, composed, panel)
             })?;
             commands.barrier(&[Barrier::image(composed, Use::ColourTarget, Use::TransferRead)]);
         }
-        Ok(self.swapchain.present(commands, if meshes.is_empty() { kept } else { composed })?)
+        Ok(self.swapchain.present(commands, if panel.meshes.is_empty() { kept } else { composed })?)
     }
 
     fn screenshot_buffer(&self) -> Result<Buffer> {

@@ -169,7 +169,7 @@ fn bake(figure: Arc<Figure>, animator: &Animator, with_physics: bool) -> Troupe 
         let radius = skin.posed_boxes(&deformation.palette).map(reach).fold(0.0, f32::max) + 0.5;
         let placed = skin.palette_bones().map(|(bone, _)| pose.model_from_bone.get(bone).copied().unwrap_or_default());
         bones.extend(placed.map(|bone| BakedBone { rotation: bone.rotation, position: bone.translation.extend(1.0) }));
-        bones.push(still(Vec3A::extend(posed.centre(), radius)));
+        bones.push(still(Vec3A::extend(posed.centre(), if pose.visible { radius } else { -radius })));
         bounds = bounds.union(posed);
 
         deformation.morphs.sort_by(|a, b| b.weight.abs().total_cmp(&a.weight.abs()));

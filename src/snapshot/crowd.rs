@@ -36,7 +36,7 @@ pub struct Member {
     pub position: Vec3,
     /// Radians about Y.
     pub heading: f32,
-    /// Multiplies its colours.
+    /// Multiplies all but its pale colours.
     pub tint: Vec3,
     /// Added to the timeline's frame.
     pub time: f32,
@@ -59,6 +59,7 @@ pub struct Troupe {
     /// Evenly spaced, with one on each end of the motion.
     pub samples: usize,
     /// At rest, and then for each sample: the palette's bones in model space, and one more with a bounding sphere.
+    /// The sphere's radius is negative where the motion hides the model.
     pub bones: Vec<BakedBone>,
     /// `morph_stride` for each sample, padded with zeros.
     pub morphs: Vec<ActiveMorph>,

@@ -1,5 +1,5 @@
 use odori::glam::Vec3;
-use odori::model::Texture;
+use odori::model::{ModelData, Motion, Texture};
 use odori::{Offscreen, RenderSettings, Scene};
 
 use crate::common::*;
@@ -77,6 +77,26 @@ fn detail_levels_hardly_show_at_any_distance() {
                 [reduced, offscreen.render_snapshot(&shifted).unwrap()].map(|other| differing(&full, &other, 32));
             assert!(by_levels > 0.0 && by_levels < by_moving, "frame {frame}: {by_levels} against {by_moving}");
         }
+    });
+}
+
+#[test]
+fn a_motion_hides_a_crowd_and_a_tint_spares_skin() {
+    let (folder, mut model) = (Folder::new(), ModelData { bones: square().bones, ..ModelData::default() });
+    let (skin, hair) = ([1.0, 0.88, 0.8, 1.0], [0.3, 0.6, 0.6, 1.0]);
+    add_square(&mut model, [-3.0, 10.0, 0.0], 3.0, skin);
+    add_square(&mut model, [3.0, 10.0, 0.0], 3.0, hair);
+    folder.write("m.pmx", pmx::write(&model));
+    let visibility = track("", [(0, true), (3, false), (7, true), (11, true)]).keys;
+    folder.write("d.vmd", crate::vmd::write(&Motion { visibility, ..Motion::default() }));
+    let text = "version = 1\n[[crowd]]\ncount = 1\ntint = 1\ntime_spread = 0\ncast = [{ file = 'm.pmx', motions = ['d.vmd'] }]";
+    let mut scene = Scene::open(&[folder.write("s.toml", text)]).unwrap();
+    let tint = snapshot_of(&mut scene, 0.0).crowds[0].members[0].tint;
+    with_offscreen(64, 64, |offscreen| {
+        let pictures = [2.5, 3.0, 6.5, 7.0].map(|frame| offscreen.render(&mut scene, frame).unwrap());
+        assert_eq!(pictures.each_ref().map(|picture| covered(picture) > 0.0), [true, false, false, true]);
+        assert_colour(pixel(&pictures[0], 22, 32), skin);
+        assert_colour(pixel(&pictures[0], 42, 32), (tint * Vec3::from_slice(&hair)).extend(1.0).into());
     });
 }
 

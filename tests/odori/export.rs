@@ -155,6 +155,27 @@ fn a_missing_or_dying_ffmpeg_or_a_full_disk_harms_no_file() {
 }
 
 #[test]
+fn a_lost_device_ends_the_run_and_keeps_the_finished_frames() {
+    let folder = stage();
+    let loader = String::from_utf8(folder.run("cc -print-file-name=libvulkan.so.1")).unwrap();
+    folder.write("loader.rs", include_str!("../data/losing_loader.rs"));
+    folder.run(&format!("env LOADER={loader} rustc --edition 2024 --crate-type cdylib loader.rs -o libvulkan.so.1"));
+    folder.write("v/v.mp4", "precious");
+    folder.write("list.txt", "m.pmx\n".repeat(30));
+    for (command, message) in [
+        ("render m.pmx d.vmd -o f/%02d.png", "10 finished frames were kept"),
+        ("render m.pmx d.vmd --overwrite -o v/v.mp4", "the GPU was lost while submitting"),
+        ("batch list.txt -o b", "the GPU was lost"),
+    ] {
+        folder.expect(&format!("env LD_LIBRARY_PATH=. odori {command} {SMALL}"), 1, message);
+    }
+    assert_eq!((folder.list("f").len(), folder.list("v").len(), folder.read("v/v.mp4")), (10, 1, "precious".into()));
+    assert!(!String::from_utf8(folder.read("b/report.jsonl")).unwrap().contains("false"), "no model is to blame");
+    folder.run(&format!("odori render m.pmx d.vmd {SMALL} --resume -o f/%02d.png"));
+    assert_eq!(folder.list("f").len(), 21);
+}
+
+#[test]
 fn ctrl_c_keeps_whole_frames_only_and_a_closed_pipe_is_quiet() {
     let (folder, render) = (stage(), format!("odori render m.pmx d.vmd {SMALL} --frames 0..400000 -o"));
     for (output, place) in [("f/%06d.png", "f"), ("v/v.mp4", "v")] {

@@ -66,6 +66,7 @@ fn a_mistake_gives_its_line_and_the_likely_fix() {
         ("version = 1\n[model]\nfile = 'a'".into(), "[[double brackets]]"),
         ("version = 1\n[[model]]\nfile = \"a\\miku.pmx\"".into(), "write a path with /"),
         ("version = 1\n[[model]]\nfile = 'gone.pmx'".into(), "line 3: gone.pmx: No such file"),
+        (format!("{dancer}motions = [' ']"), "line 4: this path is empty"),
         (format!("{dancer}scale = {{ 0 = 1, end = 2 }}"), "line 4: `end` is neither `ease` nor a whole frame"),
         (format!("{dancer}morphs.blinc = 1"), "line 4: there is no morph named `blinc`; did you mean `blink`?"),
         (

@@ -192,3 +192,23 @@ fn a_frame_that_was_refused_does_not_spoil_the_next() {
         assert_colour(pixel(&offscreen.render_snapshot(&good).unwrap(), 16, 16), [1.0; 4]);
     });
 }
+
+#[test]
+fn a_model_that_the_device_cannot_bind_is_refused_and_the_next_one_renders() {
+    // Lavapipe binds 128 MiB, and the index of this many morphs over this many vertices takes more.
+    let mut model = square();
+    model.vertices.resize(1_100_000, Vertex::default());
+    model.morphs = (1..16_384).map(|_| morph("", MorphKind::Vertex(Vec::new()))).collect();
+    model.morphs.push(morph("all", MorphKind::Vertex((0..1_100_000).map(|vertex| (vertex, Vec3::X)).collect())));
+    with_device(false, |gpu| {
+        let mut offscreen =
+            Offscreen::new(gpu, RenderSettings { skinning: Strategy::Compute, ..settings(32, 32) }).unwrap();
+        match offscreen.render_snapshot(&still(model, &[])) {
+            Ok(picture) => {
+                assert!(gpu.adapter().limits.max_storage_buffer_range > 135 << 20 && covered(&picture) > 0.1)
+            }
+            Err(error) => assert!(error.to_string().contains("needs a buffer of 135 MiB"), "{error}"),
+        }
+        assert!(covered(&offscreen.render_snapshot(&still(square(), &[])).unwrap()) > 0.1);
+    });
+}

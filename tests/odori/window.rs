@@ -125,12 +125,17 @@ fn a_saved_scene_renders_what_the_window_showed() {
     let desktop = Desktop::open(Folder::new(), "play builtin:dance.vmd --paused --frames 20 --size 900x600");
     let (_, before) = desktop.screenshot();
     desktop.xdotool("mousemove 200 200 sleep 0.3 mousedown 1 sleep 0.3 mousemove 230 210 sleep 0.3 mousemove 280 230 sleep 0.3 mouseup 1 key b");
+    // Esc leaves the frame's field, and then the file dialog, without closing the window.
+    desktop
+        .xdotool("mousemove 160 583 sleep 0.5 click 1 sleep 0.5 key Escape sleep 0.5 key o sleep 1 key Escape sleep 1");
     // "Save scene", and then Enter in the dialog.
     let saved = desktop.hear("wrote ", || _ = desktop.xdotool("mousemove 730 17 sleep 0.5 click 1 sleep 2 key Return"));
     let (_, shown) = desktop.screenshot();
-    assert!(
-        differing(&before, &shown, 8) > 0.02 && shown == desktop.render(&format!("{saved} --frames 20 --size 900x600"))
-    );
+    let Texture { width, height, .. } = shown;
+    assert!(width < 700 && height < 560, "the picture should fit beside the panel");
+    assert!(differing(&before, &shown, 8) > 0.02);
+    assert!(shown == desktop.render(&format!("{saved} --frames 20 --size {width}x{height}")));
+    wait_until(|| differing(&desktop.grab(width, height), &shown, 0) == 0.0);
     desktop.quit();
 }
 

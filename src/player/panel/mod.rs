@@ -25,6 +25,8 @@ enum Purpose {
 
 pub struct Panel {
     pub is_shown: bool,
+    /// Whether a dialog was open or a field being typed in, on the latest frame. Esc then ends only that.
+    pub has_keyboard: bool,
     dialog: FileDialog,
     purpose: Purpose,
     export_size: Size,
@@ -34,11 +36,14 @@ pub struct Panel {
 impl Panel {
     pub fn new(is_shown: bool) -> Self {
         let export_size = RenderSettings::default().size;
-        Self { is_shown, dialog: FileDialog::new(), purpose: Purpose::SaveScene, export_size, export_fps: 30.0 }
-    }
-
-    pub fn is_choosing_a_file(&self) -> bool {
-        *self.dialog.state() == DialogState::Open
+        Self {
+            is_shown,
+            has_keyboard: false,
+            dialog: FileDialog::new(),
+            purpose: Purpose::SaveScene,
+            export_size,
+            export_fps: 30.0,
+        }
     }
 
     pub fn open_files(&mut self) {
@@ -74,14 +79,17 @@ impl Panel {
                     session.error.take_if(|_| ui.button("Close").clicked());
                 });
         }
-        if !self.is_shown {
-            return;
+        if self.is_shown {
+            self.bars(ui, session, screen);
         }
-        let glass = egui::Frame::side_top_panel(ui.style())
-            .fill(Color32::from_rgba_unmultiplied(22, 20, 34, 236))
-            .inner_margin(8);
-        egui::Panel::bottom("timeline").frame(glass).show(ui, |ui| timeline(ui, session, screen));
-        egui::Panel::right("sections").frame(glass).default_size(270.0).show(ui, |ui| {
+        self.has_keyboard = ui.ctx().text_edit_focused() || *self.dialog.state() == DialogState::Open;
+    }
+
+    fn bars(&mut self, ui: &mut Ui, session: &mut Session, screen: &mut Screen) {
+        let frame = egui::Frame::side_top_panel(ui.style()).fill(Color32::from_rgb(34, 32, 46)).inner_margin(8);
+        // Its height is fixed, since a change would resize the picture and start Julia feedback again.
+        egui::Panel::bottom("timeline").frame(frame).exact_size(56.0).show(ui, |ui| timeline(ui, session, screen));
+        egui::Panel::right("sections").frame(frame).default_size(270.0).show(ui, |ui| {
             egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.sections(ui, session, screen));
         });
     }
@@ -165,7 +173,7 @@ fn timeline(ui: &mut Ui, session: &mut Session, screen: &Screen) {
         )
         .changed();
     let mut step = None;
-    ui.horizontal_wrapped(|ui| {
+    ui.horizontal(|ui| {
         let label = if clock.is_playing() { "Pause" } else { "Play" };
         ui.add_sized([52.0, 18.0], egui::Button::new(label)).clicked().then(|| clock.set_playing(!clock.is_playing()));
         step = [("-1", -1.0), ("+1", 1.0)]

@@ -69,6 +69,9 @@ impl Description {
         }
         let mut description: Self = source.parse()?;
         for file in description.files() {
+            if file.target.as_os_str().is_empty() {
+                return Err(source.error(file.offset.unwrap_or(0), "this path is empty; name a file, or leave it out"));
+            }
             file.target = path.with_file_name(file.target.to_string_lossy().replace('\\', "/"));
         }
         Ok(Self { source: Some(source), ..description })
