@@ -9,7 +9,7 @@ use std::thread::JoinHandle;
 
 use tempfile::NamedTempFile;
 
-use super::output::{draft_for, publish};
+use super::output::{draft_for, publish, widen_pipe};
 use super::pipeline::{Sink, Slot};
 use super::{Export, Progress, Shot, VideoFormat, Watch};
 use crate::gpu::Size;
@@ -129,6 +129,7 @@ impl Video {
             std::io::ErrorKind::NotFound => Error::System("video needs ffmpeg, which is not on the PATH. Install it (on Debian and Ubuntu: apt-get install ffmpeg), or write PNG files with -o dir/%04d.png".into()),
             _ => Error::System(format!("cannot start ffmpeg: {error}")),
         })?;
+        child.stdin.iter().for_each(widen_pipe);
         let messages = child.stderr.take().map(|stderr| {
             std::thread::spawn(move || {
                 let lines = BufReader::new(stderr).split(b'\n').map_while(std::io::Result::ok);

@@ -165,14 +165,14 @@ impl Export {
             pipeline::run(offscreen, scene, &shots, (encoding, sink), self, watch)
         };
         match &self.output {
-            Output::Raw => run(
-                scene,
-                rgba,
-                &Stream(|pixels: &[u8]| {
+            Output::Raw => {
+                output::widen_pipe(std::io::stdout());
+                let print = |pixels: &[u8]| {
                     let mut stdout = std::io::stdout().lock();
                     stdout.write_all(pixels).and_then(|()| stdout.flush()).map_err(Error::stdout)
-                }),
-            ),
+                };
+                run(scene, rgba, &Stream(print))
+            }
             Output::Picture(_) | Output::Sequence(_) => {
                 run(scene, rgba, &PictureFiles { export: self, size, is_transparent })
             }

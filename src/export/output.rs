@@ -118,6 +118,15 @@ impl Output {
     }
 }
 
+/// Through a pipe of the usual 64 KiB, each frame would wake its reader some fifty times. Other files stay as they are.
+#[cfg(target_os = "linux")]
+pub(super) fn widen_pipe(pipe: impl std::os::fd::AsFd) {
+    let _ = rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20);
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(super) fn widen_pipe<T>(_: T) {}
+
 /// A hidden file beside `path`, which is removed unless it is published.
 pub(super) fn draft_for(path: &Path) -> Result<NamedTempFile> {
     let mut builder = tempfile::Builder::new();
