@@ -1,12 +1,13 @@
 //! The order in which a model's bones are posed, worked out once.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Quat, Vec3A};
 
 use super::ik::Chain;
 use super::{Pose, morph};
-use crate::model::{Append, BodyMode, Model, Rigid};
+use crate::model::{Append, BodyMode, Bone, Model, Rigid};
 
 /// One bone, with what posing it needs close together.
 #[derive(Clone, Copy)]
@@ -24,7 +25,7 @@ struct Node {
 
 enum Step {
     /// Poses these nodes.
-    Bones(std::ops::Range<usize>),
+    Bones(Range<usize>),
     /// Solves a chain, then places the nodes that were posed below it again.
     Ik { chain: Chain, moved: Vec<usize>, is_simulated: bool },
 }
@@ -46,24 +47,7 @@ impl Rig {
         let (order, first_after_physics) = deform_order(&model);
         let mut node_of = vec![0; order.len()];
         order.iter().enumerate().for_each(|(node, &bone)| node_of[bone] = node);
-        let mut bodies = vec![BodyMode::FollowsBone; order.len()];
-        for body in model.bodies.iter().filter(|body| body.mode != BodyMode::FollowsBone) {
-            body.bone.into_iter().for_each(|bone| bodies[bone] = body.mode);
-        }
-        let mut nodes: Vec<Node> = Vec::with_capacity(order.len());
-        for bone in order {
-            let (parent, body) = (model.bones[bone].parent, bodies[bone]);
-            let under_physics =
-                body != BodyMode::FollowsBone || parent.is_some_and(|p| nodes[node_of[p]].under_physics);
-            nodes.push(Node {
-                offset: model.rest_offset(bone),
-                bone,
-                parent,
-                append: model.bones[bone].append,
-                body,
-                under_physics,
-            });
-        }
+        let nodes = nodes(&model, &order, &node_of);
 
         // A chain is solved once its goal and the bone that it hangs from are in place.
         let mut chains: Vec<(usize, Chain)> = (0..model.iks.len())
@@ -71,25 +55,10 @@ impl Rig {
             .map(|chain| (node_of[chain.goal].max(chain.base.map_or(0, |base| node_of[base])) + 1, chain))
             .collect();
         chains.sort_by_key(|(posed, _)| *posed);
-        let mut chains = chains.into_iter().peekable();
-        let [before_physics, after_physics] =
-            [0..first_after_physics, first_after_physics..nodes.len()].map(|mut range| {
-                let mut steps = Vec::new();
-                while let Some((posed, chain)) = chains.next_if(|(posed, _)| *posed <= range.end) {
-                    let mut is_moved = vec![false; nodes.len()];
-                    let moves = |&index: &usize| {
-                        let Node { bone, parent, .. } = nodes[index];
-                        is_moved[bone] = bone == chain.top() || parent.is_some_and(|parent| is_moved[parent]);
-                        is_moved[bone]
-                    };
-                    let moved = (0..posed).filter(moves).collect();
-                    let is_simulated = chain.bones().all(|bone| bodies[bone] != BodyMode::FollowsBone);
-                    steps.extend([Step::Bones(range.start..posed), Step::Ik { chain, moved, is_simulated }]);
-                    range.start = posed;
-                }
-                steps.push(Step::Bones(range));
-                steps
-            });
+        let later_chains = chains.split_off(chains.partition_point(|(posed, _)| *posed <= first_after_physics));
+        let before_physics = schedule(&nodes, &node_of, 0..first_after_physics, chains);
+        let after_physics = schedule(&nodes, &node_of, first_after_physics..nodes.len(), later_chains);
+
         let appends = nodes.iter().filter_map(|node| node.append);
         let model_space_sources =
             appends.filter(|append| append.from_model_space).map(|append| append.source).collect();
@@ -160,6 +129,44 @@ impl Rig {
             local.translation += source.translation * append.ratio;
         }
     }
+}
+
+fn nodes(model: &Model, order: &[usize], node_of: &[usize]) -> Vec<Node> {
+    let mut bodies = vec![BodyMode::FollowsBone; order.len()];
+    for body in model.bodies.iter().filter(|body| body.is_simulated()) {
+        body.bone.into_iter().for_each(|bone| bodies[bone] = body.mode);
+    }
+    let mut nodes: Vec<Node> = Vec::with_capacity(order.len());
+    for &bone in order {
+        let (Bone { parent, append, .. }, body) = (&model.bones[bone], bodies[bone]);
+        let under_physics = body != BodyMode::FollowsBone || parent.is_some_and(|p| nodes[node_of[p]].under_physics);
+        nodes.push(Node {
+            offset: model.rest_offset(bone),
+            bone,
+            parent: *parent,
+            append: *append,
+            body,
+            under_physics,
+        });
+    }
+    nodes
+}
+
+/// Poses the nodes of `range`, and stops for each of `chains` once that many nodes are posed.
+fn schedule(nodes: &[Node], node_of: &[usize], mut range: Range<usize>, chains: Vec<(usize, Chain)>) -> Vec<Step> {
+    let mut steps = Vec::new();
+    for (posed, chain) in chains {
+        let mut is_moved = vec![false; nodes.len()];
+        for &Node { bone, parent, .. } in &nodes[..posed] {
+            is_moved[bone] = bone == chain.top() || parent.is_some_and(|parent| is_moved[parent]);
+        }
+        let moved = (0..posed).filter(|&node| is_moved[nodes[node].bone]).collect();
+        let is_simulated = chain.bones().all(|bone| nodes[node_of[bone]].body != BodyMode::FollowsBone);
+        steps.extend([Step::Bones(range.start..posed), Step::Ik { chain, moved, is_simulated }]);
+        range.start = posed;
+    }
+    steps.push(Step::Bones(range));
+    steps
 }
 
 impl Node {

@@ -45,7 +45,7 @@ pub fn animation(description: &Description, library: &mut Library) -> Result<Rep
     let figure = library.figure(&desc.file.target)?;
     let (animator, _) = Animator::new(
         &figure.model,
-        desc.motions.iter().map(|file| library.motion(&file.target)).collect::<Result<_>>()?,
+        &desc.motions.iter().map(|file| library.motion(&file.target)).collect::<Result<Vec<_>>>()?,
     );
     let (frames, mut pose) = (animator.last_frame() + 1, Pose::rest(&figure.model));
     let over_the_motion = |name, each_frame: &mut dyn FnMut(f64)| {

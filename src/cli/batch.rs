@@ -1,13 +1,14 @@
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use odori::export::batch::{Batch, Mode, find_models};
 use odori::export::{FrameList, Output, VideoFormat};
 use odori::glam::UVec2;
 use odori::{Error, Result};
 
-use super::options::{Changes, DeviceOptions, PictureOptions};
+use super::options::{DeviceOptions, PictureOptions};
 use super::render::WritingOptions;
+use super::scene::Changes;
 use super::terminal::Progress;
 
 const EXAMPLES: &str = "\
@@ -59,7 +60,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let batch = Batch {
         folder: arguments.output.clone(),
         mode: arguments.mode,
-        video: VideoFormat::from_str(&arguments.format, true).ok(),
+        video: VideoFormat::with_extension(&arguments.format),
         motions: arguments.motion.clone(),
         contact_sheet: arguments.contact_sheet,
         settings: arguments.picture.settings(UVec2::splat(512), &arguments.device),

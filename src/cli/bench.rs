@@ -7,7 +7,8 @@ use odori::render::Strategy;
 use odori::scene::{Description, Library};
 use odori::{Gpu, RenderSettings, Result, Scene};
 
-use super::options::{DeviceOptions, PictureOptions, SceneOptions, refuse_existing};
+use super::options::{DeviceOptions, PictureOptions, refuse_existing};
+use super::scene::SceneOptions;
 use super::terminal;
 
 const EXAMPLES: &str = "\

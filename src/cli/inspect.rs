@@ -11,7 +11,7 @@ use odori::scene::{Contents, Description, FileKind, Library};
 use odori::{Error, Result, Scene, printable};
 use serde_json::{Map, Value, json};
 
-use super::options::ReadingOptions;
+use super::scene::ReadingOptions;
 use super::terminal;
 
 /// Say what is in files and what is wrong with them. Needs no GPU
@@ -65,7 +65,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 impl Inspector<'_> {
     /// One bad file does not hide the others.
     fn inspect(&mut self, path: &Path) {
-        let inspected = FileKind::open(path, &self.library).and_then(|(file, kind)| match kind {
+        let inspected = self.library.identify(path).and_then(|(file, kind)| match kind {
             FileKind::Model(_) => self.model(&file),
             FileKind::Motion(_) => self.motion(&file),
             FileKind::Folder => self.folder(&file),
@@ -77,10 +77,10 @@ impl Inspector<'_> {
 
     fn folder(&mut self, folder: &Location) -> Result<()> {
         let contents = Contents::of(folder)?;
-        if contents.models.is_empty() && contents.motions.is_empty() && contents.zips.is_empty() {
+        if contents.models.is_empty() && contents.motions.is_empty() && contents.unopened.is_empty() {
             return Err(Error::file(folder.path(), "there is no model or motion in it"));
         }
-        let (likely, mut chosen) = (contents.likely_model(&mut self.library), self.model.clone());
+        let (likely, mut chosen) = (self.library.likely_model(&contents), self.model.clone());
         for (file, _) in &contents.models {
             match self.model(file) {
                 Ok(()) if likely.as_ref().is_some_and(|likely| likely.path() == file.path()) => {
@@ -94,20 +94,16 @@ impl Inspector<'_> {
             let inspected = self.motion(file);
             self.errors.extend(inspected.err());
         }
-        contents.zips.iter().for_each(|zip| self.inspect(zip.path()));
+        contents.unopened.iter().for_each(|inner| self.inspect(inner.path()));
         Ok(())
     }
 
     fn scene(&mut self, path: &Path) -> Result<()> {
         let scene = Scene::load(Description::read(path)?, &mut self.library)?;
         let description = scene.description();
-        let models = description.models.iter().flat_map(|model| std::iter::once(&model.file).chain(&model.motions));
-        let casts = description
-            .crowds
-            .iter()
-            .flat_map(|crowd| &crowd.cast)
-            .flat_map(|cast| std::iter::once(&cast.file).chain(&cast.motions));
-        models.chain(casts).for_each(|file| self.inspect(&file.target));
+        for (model, motions) in description.performers() {
+            std::iter::once(model).chain(motions).for_each(|file| self.inspect(&file.target));
+        }
         self.model = None;
         description.camera.motions.iter().for_each(|file| self.inspect(&file.target));
         Ok(())

@@ -9,7 +9,9 @@ mod options;
 mod play;
 mod pose;
 mod render;
+mod scene;
 mod terminal;
+mod values;
 
 use std::process::ExitCode;
 

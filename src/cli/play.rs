@@ -5,7 +5,8 @@ use odori::export::FrameList;
 use odori::player::Player;
 use odori::{RenderSettings, Result};
 
-use super::options::{DeviceOptions, PictureOptions, ProfileOptions, SceneOptions};
+use super::options::{DeviceOptions, PictureOptions, ProfileOptions};
+use super::scene::SceneOptions;
 use super::terminal;
 
 #[derive(Args)]

@@ -7,7 +7,8 @@ use odori::render::Strategy;
 use odori::snapshot::Snapshot;
 use odori::{Gpu, Result, Scene, printable};
 
-use super::options::{DeviceOptions, SceneOptions};
+use super::options::DeviceOptions;
+use super::scene::SceneOptions;
 use super::terminal;
 
 /// Print posed bone and vertex positions

@@ -5,8 +5,10 @@ use clap::Args;
 use odori::export::{DataKind, FrameList, Output, Shard};
 use odori::{Error, Export, Offscreen, RenderSettings, Result};
 
-use super::options::{DeviceOptions, PictureOptions, ProfileOptions, SceneOptions, fps};
+use super::options::{DeviceOptions, PictureOptions, ProfileOptions};
+use super::scene::SceneOptions;
 use super::terminal::{self, Progress};
+use super::values::fps;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -1,7 +1,6 @@
 //! Rendering with no window: to memory with [`Offscreen`], or to pictures, video and pipes with [`Export`].
 
 pub mod batch;
-mod contact_sheet;
 mod data;
 mod ffmpeg;
 mod frames;

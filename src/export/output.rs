@@ -29,7 +29,7 @@ pub struct Pattern {
     suffix: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum VideoFormat {
     Mp4,
     Webm,
@@ -38,6 +38,11 @@ pub enum VideoFormat {
 }
 
 impl VideoFormat {
+    pub fn with_extension(extension: &str) -> Option<Self> {
+        let all = [Self::Mp4, Self::Webm, Self::Mov, Self::Gif];
+        all.into_iter().find(|format| format.extension().eq_ignore_ascii_case(extension))
+    }
+
     pub fn extension(self) -> String {
         format!("{self:?}").to_lowercase()
     }
@@ -62,13 +67,13 @@ impl Output {
             let digits = if digits.is_empty() { 0 } else { digits.parse().ok().filter(|&digits| digits < 20)? };
             Some(Pattern { folder: path.with_file_name(""), prefix: name[..at].into(), digits, suffix: suffix.into() })
         });
-        match clap::ValueEnum::from_str(&extension, true) {
+        match VideoFormat::with_extension(&extension) {
             _ if path == Path::new("-") => Ok(Self::Raw),
             _ if extension.eq_ignore_ascii_case("png") => {
                 Ok(numbered.map_or_else(|| Self::Picture(path.into()), Self::Sequence))
             }
-            Ok(format) => Ok(Self::Video(path.into(), format)),
-            Err(_) => Err(Error::Usage(format!(
+            Some(format) => Ok(Self::Video(path.into(), format)),
+            None => Err(Error::Usage(format!(
                 "cannot tell what to write from \"{}\": use x.png, dir/%04d.png, x.mp4, x.webm, x.mov, x.gif or -",
                 path.display()
             ))),

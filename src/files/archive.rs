@@ -13,6 +13,7 @@ use zip::ZipArchive;
 use super::{folded, steps};
 
 pub const SIGNATURE: &[u8] = b"PK\x03\x04";
+const UTF8_FLAG: u16 = 1 << 11;
 
 /// The encoding of those names in a zip that it does not mark as UTF-8. By default it is told from the names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,11 +41,11 @@ pub struct Archive {
 impl Archive {
     pub fn open(path: &Path, encoding: NameEncoding) -> io::Result<Self> {
         let zip = ZipArchive::new(BufReader::new(File::open(path)?))?;
-        let unmarked =
-            |index: usize, raw: &[u8]| !matches!(zip.name_for_index(index), Some(Ok(name)) if name.as_bytes() == raw);
+        // Only the flag tells, since a short name in GBK can be valid UTF-8 too.
+        let unmarked = |index| zip.by_index_data(index).is_ok_and(|entry| entry.flags().as_u16() & UTF8_FLAG == 0);
         let encoding = encoding.0.unwrap_or_else(|| {
             let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            for (_, raw) in zip.file_names_raw().enumerate().filter(|&(index, raw)| unmarked(index, raw)) {
+            for (_, raw) in zip.file_names_raw().enumerate().filter(|&(index, _)| unmarked(index)) {
                 detector.feed(raw, false);
                 detector.feed(b"\n", false);
             }
@@ -55,8 +56,7 @@ impl Archive {
         let mut entries = BTreeMap::new();
         for (index, raw) in zip.file_names_raw().enumerate() {
             // Decoding comes before splitting: a back-slash can be the second byte of a Shift-JIS character.
-            let name =
-                if unmarked(index, raw) { encoding } else { encoding_rs::UTF_8 }.decode_without_bom_handling(raw).0;
+            let name = if unmarked(index) { encoding } else { encoding_rs::UTF_8 }.decode_without_bom_handling(raw).0;
             if !name.ends_with(['/', '\\']) && !name.starts_with("__MACOSX") {
                 entries.insert(resolve("", &name), index);
             }

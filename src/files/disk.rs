@@ -5,11 +5,16 @@ use std::path::{Path, PathBuf};
 
 use super::{folded, steps};
 
-/// Links to folders are not followed, since they can form loops.
+/// Links to folders are not followed, since they can form loops. A folder that cannot be read is listed itself.
 pub fn files(root: &Path) -> io::Result<Vec<PathBuf>> {
     let (mut files, mut folders) = (Vec::new(), vec![root.to_owned()]);
     while let Some(folder) = folders.pop() {
-        for entry in folder.read_dir()? {
+        let entries = folder.read_dir();
+        if entries.is_err() && folder != root {
+            files.push(folder);
+            continue;
+        }
+        for entry in entries? {
             let entry = entry?;
             if entry.file_type()?.is_dir() {
                 folders.push(entry.path());
@@ -33,7 +38,7 @@ pub fn beside(model: &Path, name: &str) -> Option<PathBuf> {
             let wanted = folded(step);
             let entries = path.read_dir().ok()?.flatten();
             entries
-                .filter(|entry| folded(&entry.file_name().to_string_lossy()) == wanted)
+                .filter(|entry| folded(entry.file_name().to_string_lossy().trim()) == wanted)
                 .map(|entry| entry.path())
                 .min()?
         };

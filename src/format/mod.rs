@@ -6,6 +6,7 @@ mod pmx;
 mod reader;
 mod text;
 pub mod texture;
+mod texture_names;
 mod vmd;
 mod vpd;
 mod x;

@@ -3,9 +3,10 @@
 use glam::{Vec3, Vec4};
 
 use super::reader::Reader;
+use super::texture_names::{assign_textures, texture_index};
 use super::{Result, physics};
 use crate::model::{
-    Append, Bone, Ik, IkLink, Material, MaterialColours, ModelData, Morph, MorphKind, SphereMode, Toon, Vertex, limits,
+    Append, Bone, Ik, IkLink, Material, MaterialColours, ModelData, Morph, MorphKind, Toon, Vertex, limits,
 };
 
 pub fn read(bytes: &[u8], warnings: &mut Vec<String>) -> Result<ModelData> {
@@ -62,26 +63,6 @@ fn vertex(reader: &mut Reader) -> Result<Vertex> {
     let weights = [percent / 100.0, (100.0 - percent) / 100.0, 0.0, 0.0];
     let edge_scale = if reader.u8()? == 0 { 1.0 } else { 0.0 };
     Ok(Vertex { position, normal, uv, bones, weights, edge_scale, ..Vertex::default() })
-}
-
-pub fn texture_index(textures: &mut Vec<String>, name: &str) -> usize {
-    textures.iter().position(|known| known == name).unwrap_or_else(|| {
-        textures.push(name.to_owned());
-        textures.len() - 1
-    })
-}
-
-/// Splits a field such as `hair.bmp*shine.spa`, where the extension tells what each file is for.
-pub fn assign_textures(material: &mut Material, field: &str, textures: &mut Vec<String>) {
-    for name in field.split('*').map(str::trim).filter(|name| !name.is_empty()).take(2) {
-        let index = texture_index(textures, name);
-        match name.rsplit('.').next().map(str::to_ascii_lowercase).as_deref() {
-            Some("spa") => material.sphere = Some((index, SphereMode::Add)),
-            Some("sph") => material.sphere = Some((index, SphereMode::Multiply)),
-            _ if material.texture.is_some() => material.sphere = Some((index, SphereMode::Multiply)),
-            _ => material.texture = Some(index),
-        }
-    }
 }
 
 fn material(reader: &mut Reader, first_index: &mut u32, textures: &mut Vec<String>) -> Result<Material> {

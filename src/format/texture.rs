@@ -3,46 +3,57 @@
 use std::io::Cursor;
 
 use glam::Vec3;
-use image::{ImageFormat, ImageReader};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use image_dds::SurfaceRgba8;
+use image_dds::ddsfile::Dds;
 
 use crate::model::{Texture, limits};
 
+/// One-bit pixels under deflate grow the most. So a small file cannot claim a huge picture.
+const EXPANSION: u64 = 32 * 1032;
+
 /// Decodes BMP, PNG, JPEG, TGA or DDS.
 pub fn decode(bytes: &[u8]) -> Result<Texture, String> {
-    // TGA is the one format with no signature.
-    let texture = match image::guess_format(bytes).unwrap_or(ImageFormat::Tga) {
-        ImageFormat::Dds => dds(bytes)?,
-        format => {
-            let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
-            let mut bounds = image::Limits::default();
-            (bounds.max_image_width, bounds.max_image_height) = (Some(limits::IMAGE_SIDE), Some(limits::IMAGE_SIDE));
-            // No format here expands further than deflate does, so a small file cannot claim a huge picture.
-            bounds.max_alloc = Some((bytes.len() as u64 * 8192 + (16 << 20)).min(1 << 30));
-            reader.limits(bounds);
-            let image = reader.decode().map_err(|error| error.to_string())?.into_rgba8();
-            let mut texture = Texture { width: image.width(), height: image.height(), pixels: image.into_raw() };
-            if format == ImageFormat::Bmp {
-                restore_bmp_alpha(bytes, &mut texture);
-            }
-            texture
-        }
-    };
-    if texture.pixels.is_empty() { Err("the picture has no pixels".into()) } else { Ok(texture) }
+    decode_if(bytes, |_| true)
 }
 
-fn dds(bytes: &[u8]) -> Result<Texture, String> {
-    let file = image_dds::ddsfile::Dds::read(bytes).map_err(|error| error.to_string())?;
-    let (width, height) = (file.get_width(), file.get_height());
-    if width.max(height) > limits::IMAGE_SIDE || file.get_depth() > 1 {
-        return Err(format!(
-            "{width}x{height}x{} is past the limit of {} pixels a side",
-            file.get_depth(),
-            limits::IMAGE_SIDE
-        ));
+/// Likewise, but first asks whether there is room for that many bytes of pixels.
+pub fn decode_if(bytes: &[u8], has_room: impl FnOnce(u64) -> bool) -> Result<Texture, String> {
+    let admit = |(width, height): (u32, u32)| {
+        let needed = 4 * u64::from(width) * u64::from(height);
+        if width.max(height) > limits::IMAGE_SIDE {
+            Err(format!("{width}x{height} is past the limit of {} pixels a side", limits::IMAGE_SIDE))
+        } else if needed == 0 {
+            Err("the picture has no pixels".into())
+        } else if needed > bytes.len() as u64 * EXPANSION + (16 << 20) {
+            Err(format!("the file is too short for {width}x{height} pixels"))
+        } else {
+            has_room(needed).then_some(()).ok_or("there is no room for it".into())
+        }
+    };
+    // TGA is the one format with no signature.
+    let format = image::guess_format(bytes).unwrap_or(ImageFormat::Tga);
+    if format == ImageFormat::Dds {
+        let file = Dds::read(bytes).map_err(text)?;
+        if file.get_depth() > 1 {
+            return Err("it is a volume, not a picture".into());
+        }
+        admit((file.get_width(), file.get_height()))?;
+        let surface = SurfaceRgba8::decode_layers_mipmaps_dds(&file, 0..1, 0..1).map_err(text)?;
+        return Ok(Texture { width: surface.width, height: surface.height, pixels: surface.data });
     }
-    let surface =
-        image_dds::SurfaceRgba8::decode_layers_mipmaps_dds(&file, 0..1, 0..1).map_err(|error| error.to_string())?;
-    Ok(Texture { width, height, pixels: surface.data })
+    let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(text)?;
+    admit(decoder.dimensions())?;
+    let image = DynamicImage::from_decoder(decoder).map_err(text)?.into_rgba8();
+    let mut texture = Texture { width: image.width(), height: image.height(), pixels: image.into_raw() };
+    if format == ImageFormat::Bmp {
+        restore_bmp_alpha(bytes, &mut texture);
+    }
+    Ok(texture)
+}
+
+fn text(error: impl ToString) -> String {
+    error.to_string()
 }
 
 /// By the BMP standard the fourth byte of a plain 32-bit pixel is padding, but MMD reads it as alpha.

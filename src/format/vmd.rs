@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::Vec3;
+use glam::{Quat, Vec3, Vec4};
 
 use super::Result;
 use super::reader::{Reader, shift_jis};
@@ -12,33 +12,38 @@ pub const SIGNATURE: &[u8] = b"Vocaloid Motion Data";
 
 /// Returns the motion with the stored numbers of bone, morph and camera keys.
 pub fn read(bytes: &[u8], warnings: &mut Vec<String>) -> Result<(Motion, [usize; 3])> {
-    let reader = &mut Reader::new(bytes);
-    let is_first_version = reader.bytes(30)?.starts_with(b"Vocaloid Motion Data file");
-    reader.bytes(if is_first_version { 10 } else { 20 })?; // The model's name, which binds nothing.
+    let mut sections = Sections { reader: Reader::new(bytes), dropped: 0 };
+    let is_first_version = sections.reader.bytes(30)?.starts_with(b"Vocaloid Motion Data file");
+    sections.reader.bytes(if is_first_version { 10 } else { 20 })?; // The model's name, which binds nothing.
 
     let (mut motion, mut counts) = (Motion::default(), [0; 3]);
-    (motion.bones, counts[0]) = tracks(reader, "bone keys", 111, bone_key)?;
-    if let Err(error) = later_sections(reader, &mut motion, &mut counts) {
+    (motion.bones, counts[0]) = sections.tracks("bone keys", 111, bone_key)?;
+    if let Err(error) = later_sections(&mut sections, &mut motion, &mut counts) {
         warnings.push(format!("{error}; the rest of the file was ignored"));
+    }
+    if sections.dropped > 0 {
+        warnings.push(format!("keys that are not finite or far too large were dropped ({})", sections.dropped));
     }
     Ok((motion, counts))
 }
 
 /// Old files end before some of these, and some writers leave junk in their place.
-fn later_sections(reader: &mut Reader, motion: &mut Motion, counts: &mut [usize; 3]) -> Result<()> {
-    if reader.remaining() > 0 {
-        (motion.morphs, counts[1]) = tracks(reader, "morph keys", 23, number)?;
+fn later_sections(sections: &mut Sections, motion: &mut Motion, counts: &mut [usize; 3]) -> Result<()> {
+    if sections.reader.remaining() > 0 {
+        (motion.morphs, counts[1]) = sections.tracks("morph keys", 23, number)?;
     }
-    (motion.camera, counts[2]) = keys(reader, "camera keys", 61, camera_key)?;
-    (motion.light, _) =
-        keys(reader, "light keys", 28, |reader| Ok(Light { colour: vector(reader)?, direction: vector(reader)? }))?;
-    (motion.self_shadow, _) = keys(reader, "self shadow keys", 9, |reader| {
-        // MMD stores its distance slider d as (10000 - d) / 100000, a scale from the world to the shadow map.
-        Ok(SelfShadow { enabled: reader.u8()? != 0, reach: 2.0 / number(reader)?.clamp(1e-4, 0.1) })
+    (motion.camera, counts[2]) = sections.keys("camera keys", 61, camera_key)?;
+    (motion.light, _) = sections.keys("light keys", 28, |reader| {
+        Ok(vector(reader)?.zip(vector(reader)?).map(|(colour, direction)| Light { colour, direction }))
     })?;
-    let (switches, _) = keys(reader, "switch keys", 9, |reader| {
+    (motion.self_shadow, _) = sections.keys("self shadow keys", 9, |reader| {
+        // MMD stores its distance slider d as (10000 - d) / 100000, a scale from the world to the shadow map.
+        let enabled = reader.u8()? != 0;
+        Ok(number(reader)?.map(|scale| SelfShadow { enabled, reach: 2.0 / scale.clamp(1e-4, 0.1) }))
+    })?;
+    let (switches, _) = sections.keys("switch keys", 9, |reader| {
         let (visible, count) = (reader.u8()? != 0, reader.u32()? as usize);
-        Ok((visible, reader.list(count, 21, |reader| Ok((reader.field(20)?, reader.u8()? != 0)))?))
+        Ok(Some((visible, reader.list(count, 21, |reader| Ok((reader.field(20)?, reader.u8()? != 0)))?)))
     })?;
     let mut iks = Tracks::default();
     for Key { frame, value: (visible, chains) } in switches {
@@ -81,55 +86,61 @@ impl<'a, T> Tracks<'a, T> {
     }
 }
 
-fn tracks<T>(
-    reader: &mut Reader,
-    section: &'static str,
-    record_bytes: usize,
-    value: impl Fn(&mut Reader) -> Result<T>,
-) -> Result<(Vec<Track<T>>, usize)> {
-    let count = reader.count(section, limits::KEYS)?;
-    let mut tracks = Tracks::default();
-    reader.list(count, record_bytes, |reader| {
-        let name = reader.field(15)?;
-        tracks.add(name, Key { frame: frame(reader)?, value: value(reader)? });
-        Ok(())
-    })?;
-    Ok((tracks.finish(), count))
+/// Reads one section after another, each with its stored count. A key whose `value` is `None` is dropped.
+struct Sections<'a> {
+    reader: Reader<'a>,
+    dropped: usize,
 }
 
-fn keys<'a, T>(
-    reader: &mut Reader<'a>,
-    section: &'static str,
-    record_bytes: usize,
-    value: impl Fn(&mut Reader<'a>) -> Result<T>,
-) -> Result<(Vec<Key<T>>, usize)> {
-    let count = if reader.remaining() == 0 { 0 } else { reader.count(section, limits::KEYS)? };
-    let mut keys =
-        reader.list(count, record_bytes, |reader| Ok(Key { frame: frame(reader)?, value: value(reader)? }))?;
-    Key::put_in_order(&mut keys);
-    Ok((keys, count))
-}
+impl<'a> Sections<'a> {
+    fn tracks<T>(
+        &mut self,
+        section: &'static str,
+        record_bytes: usize,
+        value: impl Fn(&mut Reader) -> Result<Option<T>>,
+    ) -> Result<(Vec<Track<T>>, usize)> {
+        let count = self.reader.count(section, limits::KEYS)?;
+        let mut tracks = Tracks::default();
+        self.reader.expect(count, record_bytes)?;
+        for _ in 0..count {
+            let name = self.reader.field(15)?;
+            self.key(&value)?.into_iter().for_each(|key| tracks.add(name, key));
+        }
+        Ok((tracks.finish(), count))
+    }
 
-fn frame(reader: &mut Reader) -> Result<u32> {
-    match reader.u32()? {
-        frame @ ..=limits::FRAMES => Ok(frame),
-        frame => Err(reader.error(format!("frame {frame} is past the limit of {}", limits::FRAMES))),
+    fn keys<T>(
+        &mut self,
+        section: &'static str,
+        record_bytes: usize,
+        value: impl Fn(&mut Reader<'a>) -> Result<Option<T>>,
+    ) -> Result<(Vec<Key<T>>, usize)> {
+        let count = if self.reader.remaining() == 0 { 0 } else { self.reader.count(section, limits::KEYS)? };
+        self.reader.expect(count, record_bytes)?;
+        let mut keys = (0..count).filter_map(|_| self.key(&value).transpose()).collect::<Result<_>>()?;
+        Key::put_in_order(&mut keys);
+        Ok((keys, count))
+    }
+
+    #[inline]
+    fn key<T>(&mut self, value: impl Fn(&mut Reader<'a>) -> Result<Option<T>>) -> Result<Option<Key<T>>> {
+        let frame = self.reader.u32()?;
+        if frame > limits::FRAMES {
+            return Err(self.reader.error(format!("frame {frame} is past the limit of {}", limits::FRAMES)));
+        }
+        let value = value(&mut self.reader)?;
+        self.dropped += usize::from(value.is_none());
+        Ok(value.map(|value| Key { frame, value }))
     }
 }
 
-#[inline]
-fn number(reader: &mut Reader) -> Result<f32> {
-    let value = reader.f32()?;
-    if value.abs() <= limits::MAGNITUDE {
-        Ok(value)
-    } else {
-        Err(reader.error(format!("{value:e} is no usable number")))
-    }
+fn number(reader: &mut Reader) -> Result<Option<f32>> {
+    Ok(Some(reader.f32()?).filter(|value| value.abs() <= limits::MAGNITUDE))
 }
 
 #[inline]
-fn vector(reader: &mut Reader) -> Result<Vec3> {
-    Ok(Vec3::new(number(reader)?, number(reader)?, number(reader)?))
+fn vector(reader: &mut Reader) -> Result<Option<Vec3>> {
+    Ok(Some(reader.vec3()?).filter(|vector| vector.abs().cmple(Vec3::splat(limits::MAGNITUDE)).all()))
 }
 
 fn curve(points: [u8; 4]) -> Curve {
@@ -137,16 +148,20 @@ fn curve(points: [u8; 4]) -> Curve {
     Curve { x1, y1, x2, y2 }
 }
 
-fn bone_key(reader: &mut Reader) -> Result<BoneKey> {
-    let (translation, rotation, block) = (vector(reader)?, reader.rotation()?, reader.array::<64>()?);
+fn bone_key(reader: &mut Reader) -> Result<Option<BoneKey>> {
+    let (translation, rotation, block) = (vector(reader)?, reader.vec4()?, reader.array::<64>()?);
     // The block holds four shifted copies of the curves. Newer files reuse bytes 2 and 3 of the first as a switch.
     let curves = [0, 16, 32, 48].map(|start| curve([0, 4, 8, 12].map(|offset| block[start + offset])));
-    Ok(BoneKey { translation, rotation, curves, physics: block[2..4] != [0x63, 0x0f] })
+    // Some writers store zeros for no rotation.
+    let rotation = rotation.is_finite().then(|| Quat::from_vec4(rotation.normalize_or(Vec4::W)));
+    let physics = block[2..4] != [0x63, 0x0f];
+    Ok(translation.zip(rotation).map(|(translation, rotation)| BoneKey { translation, rotation, curves, physics }))
 }
 
-fn camera_key(reader: &mut Reader) -> Result<CameraKey> {
+fn camera_key(reader: &mut Reader) -> Result<Option<CameraKey>> {
     let (distance, target, angles, block) = (number(reader)?, vector(reader)?, vector(reader)?, reader.array::<24>()?);
     let curves = [0, 4, 8, 12, 16, 20].map(|start| curve([0, 2, 1, 3].map(|offset| block[start + offset])));
-    let camera = Camera { target, angles, distance, fov_degrees: reader.u32()? as f32, perspective: reader.u8()? == 0 };
-    Ok(CameraKey { camera, curves })
+    let (fov_degrees, perspective) = (reader.u32()? as f32, reader.u8()? == 0);
+    let (Some(distance), Some(target), Some(angles)) = (distance, target, angles) else { return Ok(None) };
+    Ok(Some(CameraKey { camera: Camera { target, angles, distance, fov_degrees, perspective }, curves }))
 }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use glam::{Mat4, Vec2, Vec3};
 
-use super::pmd::assign_textures;
 use super::text::{Tokens, decode};
+use super::texture_names::assign_textures;
 use super::{Error, Result};
 use crate::model::{Bone, Material, MaterialColours, ModelData, Toon, Vertex, limits};
 
@@ -90,6 +90,7 @@ impl<'a> Parser<'a> {
                 "Material" => {
                     let material = self.material()?;
                     self.named_materials.insert(name, material);
+                    within(&self.tokens, "materials", self.named_materials.len(), limits::MATERIALS)?;
                 }
                 _ => self.leave()?,
             }
@@ -98,7 +99,12 @@ impl<'a> Parser<'a> {
     }
 
     fn faces(&mut self, targets: usize) -> Result<Vec<Vec<usize>>> {
-        self.tokens.list(limits::TRIANGLES, |tokens| tokens.list(MOST_CORNERS, |tokens| tokens.below(targets)))
+        let mut triangles = self.model.indices.len() / 3;
+        self.tokens.list(limits::TRIANGLES, |tokens| {
+            let corners = tokens.list(MOST_CORNERS, |tokens| tokens.below(targets))?;
+            triangles += corners.len().saturating_sub(2);
+            within(tokens, "triangles", triangles, limits::TRIANGLES).map(|()| corners)
+        })
     }
 
     fn mesh(&mut self) -> Result<Mesh> {
@@ -130,6 +136,7 @@ impl<'a> Parser<'a> {
         let count = self.tokens.below(limits::MATERIALS + 1)?;
         mesh.face_materials = self.tokens.list(limits::TRIANGLES, |tokens| tokens.below(count.max(1)))?;
         while let Some((kind, _)) = self.child(false)? {
+            within(&self.tokens, "materials", mesh.materials.len(), limits::MATERIALS)?;
             if kind == "Material" {
                 mesh.materials.push(self.material()?);
                 continue;
@@ -155,9 +162,7 @@ impl<'a> Parser<'a> {
             if kind.eq_ignore_ascii_case("TextureFilename") {
                 let field = self.tokens.required("a file name")?.trim_start_matches('"');
                 assign_textures(&mut material, field, &mut self.model.textures);
-                if self.model.textures.len() > limits::TEXTURES {
-                    return Err(self.tokens.error(format!("more than the limit of {} textures", limits::TEXTURES)));
-                }
+                within(&self.tokens, "textures", self.model.textures.len(), limits::TEXTURES)?;
             }
             self.leave()?;
         }
@@ -192,22 +197,20 @@ impl<'a> Parser<'a> {
                 indices_by_material[material.min(mesh.materials.len() - 1)]
                     .extend([0, corner - 1, corner].map(&mut vertex));
             }
+            within(&self.tokens, "vertices", model.vertices.len(), limits::VERTICES)?;
         }
         for (material, indices) in mesh.materials.into_iter().zip(indices_by_material) {
             let start = model.indices.len() as u32;
             model.indices.extend(indices);
             model.materials.push(Material { indices: start..model.indices.len() as u32, ..material });
         }
-        let sizes = [
-            ("vertices", model.vertices.len(), limits::VERTICES),
-            ("triangles", model.indices.len() / 3, limits::TRIANGLES),
-            ("materials", model.materials.len(), limits::MATERIALS),
-        ];
-        match sizes.into_iter().find(|(_, count, limit)| count > limit) {
-            Some((what, _, limit)) => Err(self.tokens.error(format!("more than the limit of {limit} {what}"))),
-            None => Ok(()),
-        }
+        within(&self.tokens, "materials", model.materials.len(), limits::MATERIALS)
     }
+}
+
+/// X stores no totals, so each list is checked as it grows.
+fn within(tokens: &Tokens, what: &str, count: usize, limit: usize) -> Result<()> {
+    if count > limit { Err(tokens.error(format!("more than the limit of {limit} {what}"))) } else { Ok(()) }
 }
 
 fn accessory_material(colours: MaterialColours) -> Material {

@@ -7,6 +7,7 @@
 mod adapter;
 mod barrier;
 mod buffer;
+#[cfg_attr(target_vendor = "apple", path = "no_capture.rs")]
 mod capture;
 mod commands;
 mod device;

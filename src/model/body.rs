@@ -23,6 +23,13 @@ pub struct Body {
     pub mode: BodyMode,
 }
 
+impl Body {
+    /// Bullet holds a body with no mass still, whatever its mode.
+    pub fn is_simulated(&self) -> bool {
+        self.mode != BodyMode::FollowsBone && self.mass > 0.0
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Solid {
     Sphere {

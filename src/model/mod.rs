@@ -58,6 +58,16 @@ impl Model {
         self.bones.iter().position(|bone| bone.name == name)
     }
 
+    /// Under its Japanese or its English name, as [`is_called`] matches them.
+    pub fn has_bone(&self, name: &str) -> bool {
+        self.bones.iter().any(|bone| is_called(&bone.name, name) || is_called(&bone.english_name, name))
+    }
+
+    /// Likewise.
+    pub fn has_morph(&self, name: &str) -> bool {
+        self.morphs.iter().any(|morph| is_called(&morph.name, name) || is_called(&morph.english_name, name))
+    }
+
     /// `bone`, its parent, and so on up to a root.
     pub fn lineage(&self, bone: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(bone), |&bone| self.bones[bone].parent)
@@ -78,6 +88,11 @@ impl Model {
     pub fn is_character(&self) -> bool {
         self.bone_named("上半身").is_some() || !self.iks.is_empty()
     }
+}
+
+/// Whether a user who types `typed` means the name that a file stores.
+pub fn is_called(stored: &str, typed: &str) -> bool {
+    !typed.is_empty() && stored.trim().eq_ignore_ascii_case(typed)
 }
 
 impl std::ops::Deref for Model {

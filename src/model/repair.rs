@@ -102,7 +102,8 @@ fn vertices(model: &mut ModelData, faults: &mut Faults) {
 fn weights(vertex: &mut Vertex, bone_count: usize, sdef_count: usize, faults: &mut Faults) {
     let (mut bones, mut weights, mut used) = ([0; 4], [0.0; 4], 0);
     for (bone, weight) in vertex.bones.into_iter().zip(vertex.weights) {
-        if weight > 0.0 && weight <= limits::MAGNITUDE && usize::from(bone) < bone_count {
+        let is_usable = weight <= limits::MAGNITUDE && usize::from(bone) < bone_count;
+        if weight > 0.0 && bone_count > 0 && faults.check(is_usable, "weights on a missing bone were dropped") {
             let slot = bones[..used].iter().position(|&known| known == bone).unwrap_or(used);
             bones[slot] = bone;
             weights[slot] += weight;
@@ -144,7 +145,9 @@ fn bones(model: &mut ModelData, faults: &mut Faults) {
         faults.vectors([&mut bone.position]);
         bone.parent =
             bone.parent.filter(|&parent| faults.check(parent < count, "bones with a missing parent became roots"));
-        bone.append = bone.append.filter(|append| append.source < count && append.source != index);
+        bone.append = bone.append.filter(|append| {
+            append.source != index && faults.check(append.source < count, "bones stopped following a missing bone")
+        });
         faults.numbers(bone.append.as_mut().map(|append| &mut append.ratio));
         bone.fixed_axis = bone.fixed_axis.and_then(Vec3::try_normalize);
     }
@@ -215,21 +218,24 @@ fn morphs(model: &mut ModelData, faults: &mut Faults) {
 
 /// A depth-first search that drops each member leading back to a group still being searched.
 fn morph_loops(model: &mut ModelData, faults: &mut Faults) {
+    enum Visit {
+        Enter(usize),
+        Leave(usize),
+    }
     let (mut seen, mut open) = (vec![false; model.morphs.len()], vec![false; model.morphs.len()]);
-    let mut stack: Vec<usize> = (0..model.morphs.len()).rev().collect();
-    let mut finished_at = Vec::new();
-    while let Some(morph) = stack.pop() {
-        while let Some((_, done)) = finished_at.pop_if(|&mut (depth, _)| depth > stack.len()) {
-            open[done] = false;
-        }
-        if std::mem::replace(&mut seen[morph], true) {
-            continue;
-        }
-        if let MorphKind::Group(members) | MorphKind::Flip(members) = &mut model.morphs[morph].kind {
-            open[morph] = true;
-            finished_at.push((stack.len(), morph));
-            members.retain(|&(member, _)| faults.check(!open[member], "loops among group morphs were broken"));
-            stack.extend(members.iter().map(|&(member, _)| member));
+    let mut stack: Vec<_> = (0..model.morphs.len()).rev().map(Visit::Enter).collect();
+    while let Some(visit) = stack.pop() {
+        match visit {
+            Visit::Leave(morph) => open[morph] = false,
+            Visit::Enter(morph) if seen[morph] => {}
+            Visit::Enter(morph) => {
+                (seen[morph], open[morph]) = (true, true);
+                stack.push(Visit::Leave(morph));
+                if let MorphKind::Group(members) | MorphKind::Flip(members) = &mut model.morphs[morph].kind {
+                    members.retain(|&(member, _)| faults.check(!open[member], "loops among group morphs were broken"));
+                    stack.extend(members.iter().map(|&(member, _)| Visit::Enter(member)));
+                }
+            }
         }
     }
 }

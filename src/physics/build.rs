@@ -7,7 +7,7 @@ use rapier3d::prelude::{
 };
 
 use super::{Link, STEP_SECONDS, Sets, pose};
-use crate::model::{Body, BodyMode, Joint, Model, Rigid, Solid, rotation_from_angles};
+use crate::model::{Body, Joint, Model, Rigid, Solid, rotation_from_angles};
 
 /// MMD has 16 groups, so the floor takes the next.
 const FLOOR_GROUP: u32 = 1 << 16;
@@ -34,15 +34,14 @@ pub fn joint_frames(model: &Model, joint: &Joint) -> [Rigid; 2] {
     joint.bodies.map(|body| model_from_body(&model.bodies[body]).inverse() * model_from_joint)
 }
 
-fn is_simulated(body: &Body) -> bool {
-    body.mode != BodyMode::FollowsBone && body.mass > 0.0
-}
-
 pub fn sets(model: &Model) -> (Sets, Vec<Link>) {
     let (mut sets, mut links) = (Sets::default(), Vec::new());
-    for (index, body) in model.bodies.iter().enumerate() {
-        let builder =
-            if is_simulated(body) { RigidBodyBuilder::dynamic() } else { RigidBodyBuilder::kinematic_position_based() };
+    for body in &model.bodies {
+        let builder = if body.is_simulated() {
+            RigidBodyBuilder::dynamic()
+        } else {
+            RigidBodyBuilder::kinematic_position_based()
+        };
         let handle = sets.bodies.insert(
             builder
                 .pose(pose(model_from_body(body)))
@@ -52,21 +51,15 @@ pub fn sets(model: &Model) -> (Sets, Vec<Link>) {
                 .can_sleep(false),
         );
         // A body that starts below the floor would be shot out of it.
-        let floor = if is_simulated(body) && body.position.y > 0.0 { FLOOR_GROUP } else { 0 };
+        let floor = if body.is_simulated() && body.position.y > 0.0 { FLOOR_GROUP } else { 0 };
         let surface = collider(body.solid, 1 << body.group, u32::from(body.mask) | floor, body.friction);
         sets.colliders.insert_with_parent(surface.restitution(body.restitution).density(0.0), handle, &mut sets.bodies);
         let model_from_bone =
             Rigid::new(Quat::IDENTITY, body.bone.map_or(Vec3::ZERO, |bone| model.bones[bone].position));
         let bone_from_body = model_from_bone.inverse() * model_from_body(body);
-        links.push(Link {
-            body: index,
-            handle,
-            bone: body.bone,
-            bone_from_body,
-            is_simulated: body.mode != BodyMode::FollowsBone,
-        });
+        links.push(Link { handle, bone: body.bone, bone_from_body, is_simulated: body.is_simulated() });
     }
-    for joint in model.joints.iter().filter(|joint| joint.bodies.iter().any(|&body| is_simulated(&model.bodies[body])))
+    for joint in model.joints.iter().filter(|joint| joint.bodies.iter().any(|&body| model.bodies[body].is_simulated()))
     {
         let [first, second] = joint.bodies.map(|body| links[body].handle);
         sets.joints.insert(first, second, spring_joint(model, joint), true);

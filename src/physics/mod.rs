@@ -16,7 +16,7 @@ use rapier3d::prelude::{
 
 pub use tumble::tumble;
 
-use crate::model::{BodyMode, Model, MorphKind, Rigid};
+use crate::model::{Model, MorphKind, Rigid};
 
 pub const STEPS_PER_FRAME: u32 = 2;
 const STEP_SECONDS: f32 = 1.0 / (crate::model::FRAMES_PER_SECOND as f32 * STEPS_PER_FRAME as f32);
@@ -61,8 +61,6 @@ impl Sets {
 
 /// How one of the model's bodies is tied to its bone.
 struct Link {
-    /// Among the model's bodies.
-    body: usize,
     handle: RigidBodyHandle,
     bone: Option<usize>,
     bone_from_body: Rigid,
@@ -79,6 +77,7 @@ impl Link {
 struct Plan {
     model: Arc<Model>,
     parameters: IntegrationParameters,
+    /// For each of the model's bodies.
     links: Vec<Link>,
     tethers: Vec<guard::Tether>,
     impulse_morphs: Vec<usize>,
@@ -104,7 +103,7 @@ pub struct Drive<'a> {
 impl World {
     /// The model's bodies at rest. `None` if no bone is simulated.
     pub fn new(model: &Arc<Model>) -> Option<Self> {
-        model.bodies.iter().find(|body| body.mode != BodyMode::FollowsBone && body.bone.is_some())?;
+        model.bodies.iter().find(|body| body.is_simulated() && body.bone.is_some())?;
         let (sets, links) = build::sets(model);
         let tethers = guard::tethers(model, &links);
         let impulse_morphs =
@@ -140,8 +139,7 @@ impl World {
         for &morph in self.plan.impulse_morphs.iter().filter(|&&morph| morph_weights[morph] != 0.0) {
             let MorphKind::Impulse(impulses) = &self.plan.model.morphs[morph].kind else { continue };
             for impulse in impulses {
-                let Ok(link) = self.plan.links.binary_search_by_key(&impulse.body, |link| link.body) else { continue };
-                let body = &mut self.sets.bodies[self.plan.links[link].handle];
+                let body = &mut self.sets.bodies[self.plan.links[impulse.body].handle];
                 let rotation = if impulse.in_body_space { *body.rotation() } else { glam::Quat::IDENTITY };
                 // The file's velocities are gained over one frame for which the morph is fully on.
                 let share = morph_weights[morph] / STEPS_PER_FRAME as f32;

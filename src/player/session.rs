@@ -75,8 +75,7 @@ impl Session {
     }
 
     pub fn title(&self) -> String {
-        let casts = self.wanted.crowds.iter().flat_map(|crowd| &crowd.cast).map(|cast| &cast.file.target);
-        let models = self.wanted.models.iter().map(|model| &model.file.target).chain(casts);
+        let models = self.wanted.performers().map(|(file, _)| &file.target);
         let path = self
             .wanted
             .source
@@ -133,7 +132,7 @@ impl Session {
         let files = std::mem::take(&mut self.to_open);
         let scene_file = files
             .iter()
-            .find(|file| FileKind::open(file, &self.library).is_ok_and(|(_, kind)| kind == FileKind::Scene))
+            .find(|file| self.library.identify(file).is_ok_and(|(_, kind)| kind == FileKind::Scene))
             .cloned();
         let describe: Describe = if let Some(path) = scene_file {
             self.modified = path.metadata().and_then(|metadata| metadata.modified()).ok();

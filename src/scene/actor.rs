@@ -1,5 +1,6 @@
 //! One model of a scene, and what moves it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::description::{BoneDesc, Description, Keyed, ModelDesc, Number};
@@ -19,7 +20,6 @@ pub struct Animator {
     pub model: Arc<Model>,
     pub rig: Arc<Rig>,
     clip: Arc<Clip>,
-    motions: Vec<Arc<Motion>>,
     clip_frames: u32,
     start: f64,
     loops: bool,
@@ -31,14 +31,13 @@ pub struct Animator {
 
 impl Animator {
     /// Also says how well each motion fits.
-    pub fn new(model: &Arc<Model>, motions: Vec<Arc<Motion>>) -> (Self, Vec<Binding>) {
+    pub fn new(model: &Arc<Model>, motions: &[Arc<Motion>]) -> (Self, Vec<Binding>) {
         let (clip, bindings) = Clip::new(model, &motions.iter().map(|motion| &**motion).collect::<Vec<_>>());
         let animator = Self {
             model: model.clone(),
             rig: Arc::new(Rig::new(model.clone())),
             clip: Arc::new(clip),
             clip_frames: motions.iter().map(|motion| motion.last_frame()).fold(0, u32::max),
-            motions,
             start: 0.0,
             loops: false,
             morphs: Vec::new(),
@@ -92,6 +91,9 @@ pub struct Actor {
     pub figure: Arc<Figure>,
     pub animator: Animator,
     pub is_scenery: bool,
+    /// What the animator was bound from.
+    motions: Vec<Arc<Motion>>,
+    rename: BTreeMap<String, String>,
     pose: Pose,
     simulation: Option<Simulation>,
 }
@@ -101,14 +103,15 @@ impl Actor {
     pub fn new(desc: &ModelDesc, scene: &Description, library: &mut Library, earlier: Option<&Actor>) -> Result<Self> {
         let figure = library.figure(&desc.file.target).map_err(|error| scene.blame(&desc.file, error))?;
         let model = &figure.model;
-        let load = |file: &super::description::File| library.motion(&file.target).map(|motion| renamed(motion, desc));
-        let motions = desc.motions.iter().map(load).collect::<Result<Vec<_>>>()?;
+        let motions = desc.motions.iter().map(|file| library.motion(&file.target)).collect::<Result<Vec<_>>>()?;
         let is_same = |actor: &&Actor| {
             Arc::ptr_eq(&actor.figure, &figure)
-                && actor.animator.motions.iter().map(Arc::as_ptr).eq(motions.iter().map(Arc::as_ptr))
+                && actor.rename == desc.rename
+                && actor.motions.iter().map(Arc::as_ptr).eq(motions.iter().map(Arc::as_ptr))
         };
         let bound = earlier.filter(is_same).map(|actor| actor.animator.clone()).unwrap_or_else(|| {
-            let (animator, bindings) = Animator::new(model, motions);
+            let renamed: Vec<_> = motions.iter().map(|motion| renamed(motion.clone(), desc)).collect();
+            let (animator, bindings) = Animator::new(model, &renamed);
             for (file, binding) in desc.motions.iter().zip(bindings) {
                 binding.warnings(&desc.name()).for_each(|warning| library.warn(&file.target, warning));
             }
@@ -137,7 +140,15 @@ impl Actor {
         let is_scenery = !model.is_character() && Dancer::new(&figure).bounds.half_size().max_element() > 12.0;
         let inherits = earlier.is_some_and(|earlier| animator.drives_like(&earlier.animator));
         let simulation = if inherits { None } else { Simulation::new(model, CHECKPOINT_BYTES / scene.models.len()) };
-        Ok(Self { pose: Pose::rest(model), figure, animator, is_scenery, simulation })
+        Ok(Self {
+            pose: Pose::rest(model),
+            figure,
+            animator,
+            is_scenery,
+            motions,
+            rename: desc.rename.clone(),
+            simulation,
+        })
     }
 
     /// Takes over what `earlier` has simulated, if it still holds.

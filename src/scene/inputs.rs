@@ -1,138 +1,20 @@
-//! Makes a description out of a list of files, each told apart by its content.
+//! Makes a description out of a list of files.
 
-use std::cmp::Reverse;
 use std::path::Path;
 
 use super::description::{Cast, ModelDesc, MusicDesc};
-use super::{Description, Library};
+use super::{Contents, Description, FileKind, Library};
 use crate::files::Location;
 use crate::format::Format;
+use crate::model::Motion;
 use crate::{Error, Result};
 
 const DANCER: &str = "builtin:dancer.pmd";
 const DANCE: &str = "builtin:dance.vmd";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FileKind {
-    /// Or a zip.
-    Folder,
-    Model(Format),
-    Motion(Format),
-    /// With ffmpeg's name for its container.
-    Sound(&'static str),
-    Scene,
-}
-
-impl FileKind {
-    pub fn of(location: &Location) -> Result<Option<Self>> {
-        if location.is_folder() {
-            return Ok(Some(Self::Folder));
-        }
-        let head = location.head().map_err(|error| Error::file(location.path(), error))?;
-        Ok(match (Format::of(&head), &head[..]) {
-            (Some(format), _) => Some(if format.is_model() { Self::Model(format) } else { Self::Motion(format) }),
-            (_, [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'A', b'V', b'E', ..]) => Some(Self::Sound("wav")),
-            (_, [b'I', b'D', b'3', ..] | [0xff, 0xe2 | 0xe3 | 0xf2 | 0xf3 | 0xfa | 0xfb, ..]) => {
-                Some(Self::Sound("mp3"))
-            }
-            (_, [b'O', b'g', b'g', b'S', ..]) => Some(Self::Sound("ogg")),
-            (_, [b'f', b'L', b'a', b'C', ..]) => Some(Self::Sound("flac")),
-            _ => {
-                // TOML has no signature, but a scene file starts with a comment or its version.
-                let text = encoding_rs::UTF_8.decode(&head).0;
-                let is_toml =
-                    location.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
-                (is_toml || text.trim_start().starts_with('#') || text.trim_start().starts_with("version"))
-                    .then_some(Self::Scene)
-            }
-        })
-    }
-
-    /// Opens `path`, and fails unless it is of some kind.
-    pub fn open(path: &Path, library: &Library) -> Result<(Location, Self)> {
-        let location = library.open(path)?;
-        match (Self::of(&location)?, location.head().unwrap_or_default().as_slice()) {
-            (Some(kind), _) => Ok((location, kind)),
-            (_, []) => Err(Error::file(path, "the file is empty")),
-            (_, [b'R', b'a', b'r', b'!', ..] | [b'7', b'z', ..] | [_, _, b'-', b'l', b'h', ..]) => {
-                Err(Error::file(path, "of archives only zip can be read; unpack this one first"))
-            }
-            _ => {
-                Err(Error::file(path, "not a model (PMD, PMX, X), motion (VMD), pose (VPD), sound, zip or scene file"))
-            }
-        }
-    }
-}
-
-/// What a folder or a zip holds, each list sorted by path.
-#[derive(Default)]
-pub struct Contents {
-    pub models: Vec<(Location, Format)>,
-    pub motions: Vec<(Location, Format)>,
-    pub sounds: Vec<Location>,
-    /// Zips within a folder. They are not opened.
-    pub zips: Vec<Location>,
-}
-
-impl Contents {
-    pub fn of(folder: &Location) -> Result<Self> {
-        let mut contents = Self::default();
-        for file in folder.files().map_err(|error| Error::file(folder.path(), error))? {
-            let extension = file.path().extension().unwrap_or_default().to_ascii_lowercase();
-            // A damaged model must be reported as one, not passed over.
-            let claimed = [Format::Pmx, Format::Pmd].into_iter().find(|format| extension == format.name());
-            let is_hidden = file.path().file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-            match FileKind::of(&file).ok().flatten().or(claimed.map(FileKind::Model)) {
-                _ if is_hidden => {}
-                Some(FileKind::Model(format)) => contents.models.push((file, format)),
-                Some(FileKind::Motion(format)) => contents.motions.push((file, format)),
-                Some(FileKind::Sound(_)) => contents.sounds.push(file),
-                _ if extension == "zip" && file.is_on_disk() => contents.zips.push(file),
-                _ => {}
-            }
-        }
-        Ok(contents)
-    }
-
-    /// The largest model in the newest format, since the others are mostly props and older copies.
-    pub fn likely_model(&self, library: &mut Library) -> Option<Location> {
-        // PMX is the more compact, so a model's PMD twin can be the larger file.
-        let weight = |format: Format| {
-            if format == Format::Pmx {
-                8
-            } else if format == Format::Pmd {
-                4
-            } else {
-                1
-            }
-        };
-        largest(self.models.iter().map(|(file, format)| (file, weight(*format))), "model", library)
-    }
-}
-
-/// The largest file by weighted size. The others are named in a warning, with how to choose one.
-fn largest<'a>(
-    files: impl Iterator<Item = (&'a Location, u64)>,
-    what: &str,
-    library: &mut Library,
-) -> Option<Location> {
-    let mut files: Vec<_> = files.collect();
-    files.sort_by_cached_key(|(file, weight)| Reverse(file.size().unwrap_or(0).saturating_mul(*weight)));
-    let ((chosen, _), others) = files.split_first()?;
-    if !others.is_empty() {
-        let names: Vec<_> = others.iter().take(8).map(|(file, _)| file.path().display().to_string()).collect();
-        let more = if others.len() > names.len() { ", and more that `odori inspect` lists" } else { "" };
-        library.warn(
-            chosen.path(),
-            format!("taken as the likely {what}; for another give its path: {}{more}", names.join(", ")),
-        );
-    }
-    Some((*chosen).clone())
-}
-
 /// Describes the scene that `files` make, as `docs/usage.md` says. With a `demo`, they take its dancer's place.
 pub fn describe(files: &[impl AsRef<Path>], demo: Option<&str>, library: &mut Library) -> Result<Description> {
-    let files = files.iter().map(|path| FileKind::open(path.as_ref(), library)).collect::<Result<Vec<_>>>()?;
+    let files = files.iter().map(|path| library.identify(path.as_ref())).collect::<Result<Vec<_>>>()?;
     let demo = demo.or(files.is_empty().then_some("showcase"));
     let mut scenes = files
         .iter()
@@ -155,7 +37,7 @@ pub fn describe(files: &[impl AsRef<Path>], demo: Option<&str>, library: &mut Li
 
 /// Adds `files` to a scene as the player does: a model takes the built-in dancer's place, and a dance the old one's.
 pub fn add_files(base: Description, files: &[impl AsRef<Path>], library: &mut Library) -> Result<Description> {
-    let files = files.iter().map(|path| FileKind::open(path.as_ref(), library)).collect::<Result<Vec<_>>>()?;
+    let files = files.iter().map(|path| library.identify(path.as_ref())).collect::<Result<Vec<_>>>()?;
     let mut builder = Builder::new(base, true, library);
     builder.add_all(&files).map(|()| builder.description)
 }
@@ -219,8 +101,11 @@ impl<'a> Builder<'a> {
 
     fn add_motion(&mut self, path: &Path) -> Result<()> {
         let (motion, description) = (self.library.motion(path)?, &mut self.description);
-        let is_new_dance = !motion.bones.is_empty() && std::mem::take(&mut self.replaces_dance);
-        if (is_new_dance || !motion.camera.is_empty()) && std::mem::take(&mut self.replaces_camera) {
+        let is_new_dance = self.replaces_dance && !motion.bones.is_empty();
+        self.replaces_dance &= !is_new_dance;
+        // The old camera was made for the old dance.
+        if self.replaces_camera && (is_new_dance || !motion.camera.is_empty()) {
+            self.replaces_camera = false;
             description.camera.motions.clear();
         }
         if !motion.moves_a_model() {
@@ -255,7 +140,7 @@ impl<'a> Builder<'a> {
     /// Takes the likely model, and the likely motion of each sort, and the likely music.
     fn add_folder(&mut self, folder: &Location, names_motions: bool) -> Result<()> {
         let contents = Contents::of(folder)?;
-        let model = contents.likely_model(self.library);
+        let model = self.library.likely_model(&contents);
         if model.is_none() && contents.motions.is_empty() && contents.sounds.is_empty() {
             return Err(Error::file(
                 folder.path(),
@@ -273,30 +158,49 @@ impl<'a> Builder<'a> {
         let mut sorted = Vec::new();
         for (file, _) in contents.motions.iter().filter(|(_, format)| is_wanted(*format)) {
             match self.library.motion(file.path()) {
-                Ok(motion) if !motion.camera.is_empty() => sorted.push(("camera", file)),
-                Ok(motion)
-                    if motion.bones.iter().filter(|track| track.keys.len() > 1).count() < 3
-                        && motion.morphs.iter().any(|track| track.keys.len() > 1) =>
-                {
-                    sorted.push(("face motion", file))
-                }
-                Ok(motion) if motion.moves_a_model() => sorted.push(("motion", file)),
-                Ok(_) => sorted.push(("light motion", file)),
+                Ok(motion) => sorted.push((Role::of(&motion), file)),
                 Err(error) => self.library.warnings.push(format!("{error}; it was left out")),
             }
         }
-        for sort in ["motion", "face motion", "camera", "light motion"] {
-            if let Some(file) =
-                largest(sorted.iter().filter(|(its, _)| *its == sort).map(|(_, file)| (*file, 1)), sort, self.library)
-            {
+        for (role, name) in Role::NAMED {
+            let files = sorted.iter().filter(|(its, _)| *its == role).map(|(_, file)| (*file, 1));
+            if let Some(file) = self.library.largest(files, name) {
                 self.add_motion(file.path())?;
             }
         }
         if self.description.music.is_none()
-            && let Some(sound) = largest(contents.sounds.iter().map(|file| (file, 1)), "music", self.library)
+            && let Some(sound) = self.library.largest(contents.sounds.iter().map(|file| (file, 1)), "music")
         {
             self.add_sound(sound.path());
         }
         Ok(())
+    }
+}
+
+/// What a motion in a package is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Dance,
+    Face,
+    Camera,
+    Light,
+}
+
+impl Role {
+    const NAMED: [(Self, &str); 4] =
+        [(Self::Dance, "motion"), (Self::Face, "face motion"), (Self::Camera, "camera"), (Self::Light, "light motion")];
+
+    fn of(motion: &Motion) -> Self {
+        // A face motion may turn the eyes too.
+        let moves_body = motion.bones.iter().filter(|track| track.keys.len() > 1).count() >= 3;
+        if !motion.camera.is_empty() {
+            Self::Camera
+        } else if !moves_body && motion.morphs.iter().any(|track| track.keys.len() > 1) {
+            Self::Face
+        } else if motion.moves_a_model() {
+            Self::Dance
+        } else {
+            Self::Light
+        }
     }
 }

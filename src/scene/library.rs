@@ -1,25 +1,17 @@
 //! Loads each file once, and gathers the warnings.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use rayon::prelude::*;
-
-use super::inputs::{Contents, FileKind};
+use super::{Contents, FileKind, textures};
 use crate::files::{Location, NameEncoding};
-use crate::format::{self, Parsed, texture};
-use crate::model::{Model, Motion, Texture, Toon, limits};
+use crate::format::{self, Format, Parsed};
+use crate::model::{Motion, Toon, limits};
 use crate::skin::Skin;
 use crate::snapshot::{Figure, Troupe};
 use crate::{Error, Result, printable};
-
-/// The most that one texture's file, and all of a model's decoded textures, may take.
-const TEXTURE_FILE_BYTES: u64 = 1 << 30;
-const MODEL_TEXTURE_BYTES: usize = 4 << 30;
-
-static STOCK_TOONS: LazyLock<[Arc<Texture>; 10]> =
-    LazyLock::new(|| std::array::from_fn(|index| Arc::new(texture::stock_toon(index))));
 
 #[derive(Clone, Default)]
 pub struct Library {
@@ -57,6 +49,41 @@ impl Library {
         Location::open(path, self.zip_names).map_err(|error| Error::file(path, error))
     }
 
+    /// Opens `path`, and fails unless it is of some kind that Odori reads.
+    pub fn identify(&self, path: &Path) -> Result<(Location, FileKind)> {
+        let location = self.open(path)?;
+        FileKind::required(&location).map(|kind| (location, kind))
+    }
+
+    /// The largest model in the newest format, since the others are mostly props and older copies.
+    pub fn likely_model(&mut self, contents: &Contents) -> Option<Location> {
+        // PMX is the more compact, so a model's PMD twin can be the larger file.
+        let weight = |format| match format {
+            Format::Pmx => 8,
+            Format::Pmd => 4,
+            _ => 1,
+        };
+        self.largest(contents.models.iter().map(|(file, format)| (file, weight(*format))), "model")
+    }
+
+    /// The largest file by weighted size. The others are named in a warning, with how to choose one.
+    pub(super) fn largest<'a>(
+        &mut self,
+        files: impl Iterator<Item = (&'a Location, u64)>,
+        what: &str,
+    ) -> Option<Location> {
+        let mut files: Vec<_> = files.collect();
+        files.sort_by_cached_key(|(file, weight)| Reverse(file.size().unwrap_or(0).saturating_mul(*weight)));
+        let ((chosen, _), others) = files.split_first()?;
+        if !others.is_empty() {
+            let names: Vec<_> = others.iter().take(8).map(|(file, _)| file.path().display().to_string()).collect();
+            let more = if others.len() > names.len() { ", and more that `odori inspect` lists" } else { "" };
+            let advice = format!("taken as the likely {what}; for another give its path: {}{more}", names.join(", "));
+            self.warn(chosen.path(), advice);
+        }
+        Some((*chosen).clone())
+    }
+
     /// Drops what no scene uses any more.
     pub fn forget_unused(&mut self) {
         self.troupes.retain(|_, troupe| Arc::strong_count(troupe) > 1);
@@ -71,8 +98,8 @@ impl Library {
         }
         let mut location = self.open(path)?;
         if location.is_folder() {
-            location = Contents::of(&location)?
-                .likely_model(self)
+            location = self
+                .likely_model(&Contents::of(&location)?)
                 .ok_or_else(|| Error::file(path, "there is no model in it"))?;
         }
         let loaded = self.read_model(&location)?;
@@ -106,15 +133,16 @@ impl Library {
         let Parsed { format, content: model, counts, mut warnings } = parsed;
         let textures = || {
             if self.skip_textures {
-                vec![None; model.textures.len()]
+                Ok(vec![None; model.textures.len()])
             } else {
-                load_textures(&model, location, &mut warnings)
+                textures::load(&model, location, &mut warnings)
             }
         };
         let (textures, skin) = rayon::join(textures, || Skin::new(&model));
+        let textures = textures?;
         let figure = Figure::new(Arc::new(model), skin, |source| match source {
             Toon::Texture(index) => textures[index].clone(),
-            Toon::Shared(index) => Some(STOCK_TOONS[index].clone()),
+            Toon::Shared(index) => Some(textures::stock_toon(index)),
         });
         Ok(Parsed { format, content: figure, counts, warnings })
     }
@@ -122,44 +150,4 @@ impl Library {
 
 fn read(location: &Location) -> Result<Vec<u8>> {
     location.read(limits::FILE_BYTES).map_err(|error| Error::file(location.path(), error))
-}
-
-/// For each of the model's texture names, the picture; `None` if it is unused, missing or broken.
-fn load_textures(model: &Model, location: &Location, warnings: &mut Vec<String>) -> Vec<Option<Arc<Texture>>> {
-    let mut is_used = vec![false; model.textures.len()];
-    for material in &model.materials {
-        let toon = material.toon.and_then(|toon| if let Toon::Texture(index) = toon { Some(index) } else { None });
-        [material.texture, material.sphere.map(|(index, _)| index), toon]
-            .into_iter()
-            .flatten()
-            .for_each(|index| is_used[index] = true);
-    }
-    let names = || model.textures.iter().enumerate().filter(|(index, name)| is_used[*index] && !name.trim().is_empty());
-    let found: HashMap<usize, Location> =
-        names().filter_map(|(index, name)| Some((index, location.beside(name)?))).collect();
-
-    // Two spellings of one file share its pixels.
-    let files: HashMap<&Path, &Location> = found.values().map(|file| (file.path(), file)).collect();
-    let total = std::sync::atomic::AtomicUsize::new(0);
-    let decode = |file: &Location| {
-        if total.load(std::sync::atomic::Ordering::Relaxed) > MODEL_TEXTURE_BYTES {
-            return Err(format!("the model's textures are past the limit of {} GiB", MODEL_TEXTURE_BYTES >> 30));
-        }
-        let texture = texture::decode(&file.read(TEXTURE_FILE_BYTES).map_err(|error| error.to_string())?)?;
-        total.fetch_add(texture.pixels.len(), std::sync::atomic::Ordering::Relaxed);
-        Ok(Arc::new(texture))
-    };
-    let decoded: HashMap<&Path, std::result::Result<Arc<Texture>, String>> =
-        files.into_par_iter().map(|(path, file)| (path, decode(file))).collect();
-
-    let mut textures = vec![None; model.textures.len()];
-    for (index, name) in names() {
-        match (found.get(&index).map(|file| &decoded[file.path()]), texture::stock_toon_named(name)) {
-            (Some(Ok(texture)), _) => textures[index] = Some(texture.clone()),
-            (Some(Err(problem)), _) => warnings.push(format!("texture \"{name}\" cannot be read: {problem}")),
-            (None, Some(stock)) => textures[index] = Some(STOCK_TOONS[stock].clone()),
-            (None, None) => warnings.push(format!("texture \"{name}\" is missing")),
-        }
-    }
-    textures
 }

@@ -4,6 +4,7 @@ use glam::Affine3A;
 
 use super::actor::Actor;
 use super::description::{Anchor, Description, Name, likely};
+use crate::model::is_called;
 use crate::snapshot::Dancer;
 use crate::{Error, Result};
 
@@ -91,9 +92,7 @@ pub fn find_named<'a>(
     known: impl Iterator<Item = [&'a String; 2]> + Clone,
 ) -> Result<usize> {
     let wanted = &name.target;
-    let position = |language: usize| {
-        known.clone().position(|names| !wanted.is_empty() && names[language].trim().eq_ignore_ascii_case(wanted))
-    };
+    let position = |language: usize| known.clone().position(|names| is_called(names[language], wanted));
     position(0).or_else(|| position(1)).ok_or_else(|| {
         let advice = likely(wanted, known.clone().flatten().map(String::as_str));
         scene.blame(name, Error::Usage(format!("there is no {what} named `{wanted}`{advice}")))

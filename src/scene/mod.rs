@@ -1,8 +1,10 @@
 //! From files to [`Snapshot`]s: a frame is a function of the scene and the time alone.
 
 mod actor;
+mod contents;
 mod crowd;
 pub mod description;
+mod edits;
 mod framing;
 mod inputs;
 mod library;
@@ -10,7 +12,9 @@ mod links;
 mod overlay;
 mod playhead;
 mod simulation;
+mod textures;
 mod tray;
+mod troupe;
 
 use std::sync::Arc;
 
@@ -18,8 +22,9 @@ use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 
 pub use actor::Animator;
+pub use contents::{Contents, FileKind};
 pub use description::Description;
-pub use inputs::{Contents, FileKind, add_files, describe};
+pub use inputs::{add_files, describe};
 pub use library::{Library, LoadedModel, Music};
 pub use playhead::Playhead;
 pub use simulation::Simulation;
@@ -87,16 +92,7 @@ impl Scene {
         if description.models.len() > MOST_MODELS {
             return Err(Error::Usage(format!("a scene holds at most {MOST_MODELS} models")));
         }
-        let mut tracks = Motion::default();
-        for file in description.models.iter().flat_map(|model| &model.motions).chain(&description.camera.motions) {
-            let motion = library.motion(&file.target).map_err(|error| description.blame(file, error))?;
-            if description.camera.motions.contains(file) && motion.moves_a_model() && motion.camera.is_empty() {
-                library.warn(&file.target, "it has no camera keys; a dance belongs in a model's `motions`");
-            }
-            merge_keys(&mut tracks.camera, &motion.camera);
-            merge_keys(&mut tracks.light, &motion.light);
-            merge_keys(&mut tracks.self_shadow, &motion.self_shadow);
-        }
+        let tracks = scene_tracks(&description, library)?;
         let new_actor = |(index, model)| Actor::new(model, &description, library, self.actors.get(index));
         let mut actors = description.models.iter().enumerate().map(new_actor).collect::<Result<Vec<_>>>()?;
         let links = Links::new(&description, &actors)?;
@@ -108,10 +104,8 @@ impl Scene {
         };
         self.music = description.music.as_ref().map(load_music).transpose()?;
 
+        // Nothing fails from here on.
         actors.iter_mut().zip(self.actors.drain(..)).for_each(|(actor, earlier)| actor.inherit(earlier));
-        if description.shapes != self.description.shapes {
-            self.tray = description.shapes.as_ref().map(Tray::new);
-        }
         let keys = actors
             .iter()
             .map(|actor| actor.animator.last_frame())
@@ -121,7 +115,15 @@ impl Scene {
             description.last_frame.map_or_else(|| keys.fold(0, u32::max).min(limits::FRAMES), |frame| frame.0);
         (self.actors, self.crowds, self.links, self.tracks) = (actors, crowds, links, tracks);
         let before = std::mem::replace(&mut self.description, description);
-        // A player changes the camera many times a second, and none of this depends on that.
+        self.refresh(&before);
+        Ok(())
+    }
+
+    /// Works out again only what the changes since `before` touch, since a player moves the camera all the time.
+    fn refresh(&mut self, before: &Description) {
+        if before.shapes != self.description.shapes {
+            self.tray = self.description.shapes.as_ref().map(Tray::new);
+        }
         let is_recast = before.models != self.description.models || before.physics != self.description.physics;
         if is_recast {
             self.overlay = Overlay::default();
@@ -129,12 +131,11 @@ impl Scene {
         if is_recast || before.explosions != self.description.explosions {
             self.origins = self.explosion_origins();
         }
-        let [framed_before, framed] = [&before, &self.description]
+        let [framed_before, framed] = [before, &self.description]
             .map(|description| (&description.camera.motions, description.camera.framing, description.last_frame));
-        if is_recast || !has_same_crowds || framed_before != framed {
+        if is_recast || before.crowds != self.description.crowds || framed_before != framed {
             self.subject = if self.tracks.camera.is_empty() { self.find_subject() } else { Subject::default() };
         }
-        Ok(())
     }
 
     pub fn description(&self) -> &Description {
@@ -254,12 +255,7 @@ impl Scene {
             let Some(anchor) = self.links.explosions[index] else { return position };
             // Simulating is slow, and matters only for a bone in the hair or the skirt.
             let model = &self.actors[anchor.model].figure.model;
-            let is_simulated = |bone| {
-                model
-                    .bodies
-                    .iter()
-                    .any(|body| body.bone == Some(bone) && body.mode != crate::model::BodyMode::FollowsBone)
-            };
+            let is_simulated = |bone| model.bodies.iter().any(|body| body.bone == Some(bone) && body.is_simulated());
             let with_physics = model.lineage(anchor.bone).any(is_simulated);
             self.pose_dancers(frame.into(), with_physics, &mut dancers);
             anchor.place(&dancers).transform_point3(position)
@@ -304,4 +300,19 @@ impl Scene {
         camera.distance = given.distance.as_ref().map_or(camera.distance, |distance| -distance.at(frame));
         camera
     }
+}
+
+/// The camera, light and shadow tracks of every motion, merged.
+fn scene_tracks(description: &Description, library: &mut Library) -> Result<Motion> {
+    let mut tracks = Motion::default();
+    for file in description.performers().flat_map(|(_, motions)| motions).chain(&description.camera.motions) {
+        let motion = library.motion(&file.target).map_err(|error| description.blame(file, error))?;
+        if description.camera.motions.contains(file) && motion.moves_a_model() && motion.camera.is_empty() {
+            library.warn(&file.target, "it has no camera keys; a dance belongs in a model's `motions`");
+        }
+        merge_keys(&mut tracks.camera, &motion.camera);
+        merge_keys(&mut tracks.light, &motion.light);
+        merge_keys(&mut tracks.self_shadow, &motion.self_shadow);
+    }
+    Ok(tracks)
 }

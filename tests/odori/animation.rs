@@ -13,7 +13,7 @@ fn bound(data: ModelData, motions: Vec<Motion>, frame: f64) -> (Pose, Vec<Bindin
     // Through a file, so that names are cut as a real one cuts them.
     let reread = |motion: &Motion| Arc::new(odori::format::read_motion(&crate::vmd::write(motion)).unwrap().content);
     let ((animator, bindings), mut pose) =
-        (Animator::new(&model, motions.iter().map(reread).collect()), Pose::rest(&model));
+        (Animator::new(&model, &motions.iter().map(reread).collect::<Vec<_>>()), Pose::rest(&model));
     animator.pose(frame, None, &mut pose);
     (pose, bindings)
 }

@@ -15,6 +15,7 @@ fn downloads() -> Folder {
     folder.write("in/b/model.pmx", coloured([0.0, 1.0, 0.0, 1.0]));
     folder.write("in/c.zip", zip(&[("model.pmx".into(), coloured([0.0, 0.0, 1.0, 1.0]))]));
     folder.write("in/d/broken.pmx", "PMX and no more");
+    folder.write("in/readme.txt", "PMX版のモデルです");
     folder
 }
 
@@ -66,6 +67,27 @@ fn shards_of_a_list_give_the_files_of_one_run() {
         assert!(
             (0..8).all(|number| frame("whole", number) == frame("parts", number))
                 && frame("whole", 0) != frame("whole", 1)
+        );
+    }
+}
+
+#[test]
+fn resuming_makes_every_missing_file_and_an_empty_zip_is_a_line() {
+    let folder = Folder::new();
+    folder.write("m.pmx", pmx::write(&square()));
+    folder.write("none.zip", zip(&[("a.txt".into(), "nothing".into())]));
+    let batch = "odori batch m.pmx none.zip --all-models --size 16x16 --validate --fps 1 --format png";
+    for (mode, picture) in [("thumbnail", ".png"), ("turntable", "/00002.png")] {
+        folder.expect(&format!("{batch} --mode {mode} -o {mode}"), 1, "none.zip: there is no model in it");
+        let name = format!("{mode}/{}", folder.list(mode)[0].trim_end_matches(".png"));
+        let before = folder.read(&format!("{name}{picture}"));
+        folder.expect(&format!("{batch} --mode {mode} --data json --resume -o {mode}"), 1, "1 of the models failed");
+        assert!(folder.path(&format!("{name}{}", picture.replace("png", "json"))).exists());
+        std::fs::remove_file(folder.path(&format!("{name}{picture}"))).unwrap();
+        folder.expect(&format!("{batch} --mode {mode} --resume -o {mode}"), 1, "1 of the models failed");
+        assert_eq!(
+            (folder.read(&format!("{name}{picture}")), report(&folder, &format!("{mode}/report.jsonl")).len()),
+            (before, 2)
         );
     }
 }

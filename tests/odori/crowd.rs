@@ -1,5 +1,5 @@
 use odori::glam::Vec3;
-use odori::model::{ModelData, Motion, Texture};
+use odori::model::{Light, ModelData, Motion, Texture};
 use odori::{Offscreen, RenderSettings, Scene};
 
 use crate::common::*;
@@ -81,16 +81,18 @@ fn detail_levels_hardly_show_at_any_distance() {
 }
 
 #[test]
-fn a_motion_hides_a_crowd_and_a_tint_spares_skin() {
+fn a_motion_hides_and_lights_a_crowd_and_a_tint_spares_skin() {
     let (folder, mut model) = (Folder::new(), ModelData { bones: square().bones, ..ModelData::default() });
     let (skin, hair) = ([1.0, 0.88, 0.8, 1.0], [0.3, 0.6, 0.6, 1.0]);
     add_square(&mut model, [-3.0, 10.0, 0.0], 3.0, skin);
     add_square(&mut model, [3.0, 10.0, 0.0], 3.0, hair);
     folder.write("m.pmx", pmx::write(&model));
     let visibility = track("", [(0, true), (3, false), (7, true), (11, true)]).keys;
-    folder.write("d.vmd", crate::vmd::write(&Motion { visibility, ..Motion::default() }));
+    let light = track("", [(0, Light { colour: Vec3::X, ..Light::default() })]).keys;
+    folder.write("d.vmd", crate::vmd::write(&Motion { visibility, light, ..Motion::default() }));
     let text = "version = 1\n[[crowd]]\ncount = 1\ntint = 1\ntime_spread = 0\ncast = [{ file = 'm.pmx', motions = ['d.vmd'] }]";
     let mut scene = Scene::open(&[folder.write("s.toml", text)]).unwrap();
+    assert_eq!(snapshot_of(&mut scene, 0.0).light.colour, Vec3::X);
     let tint = snapshot_of(&mut scene, 0.0).crowds[0].members[0].tint;
     with_offscreen(64, 64, |offscreen| {
         let pictures = [2.5, 3.0, 6.5, 7.0].map(|frame| offscreen.render(&mut scene, frame).unwrap());

@@ -42,7 +42,7 @@ fn a_zip_or_a_folder_finds_textures_as_windows_would() {
         ("初音ミク/モデル/本体.pmx", model),
         ("初音ミク/モデル/テクスチャ/表情.png", png([1; 4])),
         ("初音ミク/共有/ガラス.png", png([2; 4])),
-        ("初音ミク/モデル/肌.png", png([3; 4])),
+        ("初音ミク/モデル/\u{3000}肌.png", png([3; 4])),
     ];
     let folder = Folder::new();
     let zipped = |name, encode: &dyn Fn(&str) -> Vec<u8>| {
@@ -70,14 +70,16 @@ fn a_zip_or_a_folder_finds_textures_as_windows_would() {
 fn chinese_names_are_told_or_can_be_named() {
     let (folder, gbk) = (Folder::new(), |name: &str| encoding_rs::GBK.encode(name).0.to_vec());
     let files = [
-        (gbk("模型文件/这是角色.pmx"), wearing(&["贴图/头发颜色.png"])),
+        (gbk("模型文件/这是角色.pmx"), wearing(&["贴图/头发颜色.png", "../眉毛.png"])),
         (gbk("模型文件/贴图/头发颜色.png"), png([7; 4])),
+        // These bytes are valid UTF-8 too.
+        (gbk("眉毛.png"), png([8; 4])),
     ];
-    assert_eq!(reds(&folder.write("a.zip", zip(&files))), (vec![Some(7)], vec![]));
+    assert_eq!(reds(&folder.write("a.zip", zip(&files))), (vec![Some(7), Some(8)], vec![]));
     assert_eq!(folder.json("odori inspect a.zip --zip-encoding gbk --json")[0]["path"], "a.zip/模型文件/这是角色.pmx");
     assert_eq!(
         folder.json("odori inspect a.zip --zip-encoding big5 --json")[0]["warnings"].as_array().unwrap().len(),
-        1
+        2
     );
 }
 

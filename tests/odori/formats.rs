@@ -77,7 +77,7 @@ fn damage_is_mended_with_a_warning_for_each_kind() {
     data.bodies[1].solid = Solid::Sphere { radius: 0.0 };
     let mut warnings = Vec::new();
     let model = Model::new(data, &mut warnings);
-    assert_eq!(warnings.len(), 7, "{warnings:#?}");
+    assert_eq!(warnings.len(), 8, "{warnings:#?}");
     assert!(model.lineage(2).count() <= 3 && model.iks.is_empty());
     assert_eq!(
         (model.vertices[5].position.x, model.vertices[6].weights[0], model.vertices[7].normal),
@@ -114,6 +114,24 @@ fn a_vmd_may_end_at_any_section_or_in_junk() {
 }
 
 #[test]
+fn a_key_that_is_not_finite_costs_only_itself() {
+    let bad_turn = BoneKey { rotation: Quat::NAN, ..moved([0.0; 3]) };
+    let motion = Motion {
+        bones: vec![track(
+            "頭",
+            [(0, moved([1.0; 3])), (1, moved([f32::NAN; 3])), (2, bad_turn), (3, moved([2.0; 3]))],
+        )],
+        morphs: vec![track("あ", [(0, f32::INFINITY), (1, 0.5)])],
+        visibility: track("", [(4, false)]).keys,
+        ..Motion::default()
+    };
+    let format::Parsed { content, warnings, .. } = read_motion(&vmd::write(&motion)).unwrap();
+    assert_eq!(content.bones[0].keys, track("", [(0, moved([1.0; 3])), (3, moved([2.0; 3]))]).keys);
+    assert_eq!((&content.morphs[0].keys, content.visibility), (&track("", [(1, 0.5)]).keys, motion.visibility));
+    assert!(warnings.len() == 1 && warnings[0].ends_with("were dropped (3)"), "{warnings:?}");
+}
+
+#[test]
 fn a_pose_reads_the_same_however_it_was_saved() {
     let clean = read_motion(&shift_jis(POSE)).unwrap().content;
     assert_eq!(
@@ -147,6 +165,9 @@ fn an_accessory_is_ten_times_larger() {
     );
     assert_eq!((model.textures[0].as_str(), model.materials[0].colours.ambient.x), ("a b.png", 0.2));
     assert!(read_model(b"xof 0303bin 0032").unwrap_err().to_string().contains("binary"));
+    // It is refused on the way, before the missing end is noticed.
+    let endless = ACCESSORY.replace("{ Red } } } }", &"{ Red }".repeat(5000));
+    assert!(read_model(endless.as_bytes()).unwrap_err().to_string().contains("limit of 4096 materials"));
 }
 
 /// One column of two pixels: blue below and red above.
@@ -177,7 +198,8 @@ fn textures_keep_their_alpha_and_their_way_up() {
     assert_eq!(texture::decode(&dds()).unwrap().pixels, [255, 0, 0, 255].repeat(16));
     let mut huge = pictures([0, 0])[1].clone();
     huge[12..16].copy_from_slice(&[0, 0x3f, 0, 0x3f]);
-    assert!(texture::decode(&huge).is_err());
+    assert!(texture::decode(&huge).unwrap_err().contains("too short"));
+    assert!(texture::decode_if(&dds(), |bytes| bytes != 64).is_err());
     assert_eq!(
         texture::stock_toon_named("tex\\TOON03.bmp").map(|index| texture::stock_toon(index).shade_colour()),
         Some(Vec3::splat(0.6))
@@ -188,7 +210,7 @@ fn textures_keep_their_alpha_and_their_way_up() {
 pub fn exercise(bytes: &[u8]) -> bool {
     if let Ok(parsed) = read_model(bytes) {
         let figure = odori::snapshot::Figure::untextured(parsed.content);
-        let (animator, _) = odori::scene::Animator::new(&figure.model, vec![]);
+        let (animator, _) = odori::scene::Animator::new(&figure.model, &[]);
         let (mut pose, mut deformation) = (odori::animation::Pose::rest(&figure.model), Default::default());
         animator.pose(0.0, odori::scene::Simulation::new(&figure.model, 0).as_mut(), &mut pose);
         figure.skin.deform(&pose.model_from_bone, &vec![1.0; pose.morph_weights.len()], &mut deformation);

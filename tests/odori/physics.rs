@@ -55,7 +55,7 @@ fn tip(mut data: ModelData, motion: Motion, frame: f64) -> Vec3 {
     data.bones.push(Bone { after_physics: frame > 5.0, ..bone("tip", Some(2), [4.0, 10.0, 0.0]) });
     let model = Arc::new(validated(data));
     let mut pose = Pose::rest(&model);
-    Animator::new(&model, vec![Arc::new(motion)]).0.pose(frame, Simulation::new(&model, 0).as_mut(), &mut pose);
+    Animator::new(&model, &[Arc::new(motion)]).0.pose(frame, Simulation::new(&model, 0).as_mut(), &mut pose);
     pose.model_from_bone[3].translation.into()
 }
 
@@ -82,6 +82,13 @@ fn the_floor_limits_and_springs_hold_it_up() {
     for data in [limited, sprung] {
         assert!(tip(data, Motion::default(), 30.0).y > 9.5);
     }
+}
+
+#[test]
+fn a_body_with_no_mass_stays_on_its_bone() {
+    let mut data = pendulum();
+    data.bodies[1].mass = 0.0;
+    assert_near(tip(data, Motion::default(), 30.0), [2.0, 8.0, 0.0]);
 }
 
 #[test]
@@ -122,7 +129,7 @@ fn a_jump_in_the_motion_takes_the_hair_along() {
 fn a_frame_is_the_same_played_or_sought_under_any_budget() {
     let model = Arc::new(odori::format::read_model(&asset("dancer.pmd")).unwrap().content);
     let (animator, _) =
-        Animator::new(&model, vec![Arc::new(odori::format::read_motion(&asset("dance.vmd")).unwrap().content)]);
+        Animator::new(&model, &[Arc::new(odori::format::read_motion(&asset("dance.vmd")).unwrap().content)]);
     let after = |budget, frames: &[f64]| {
         let mut simulation = Simulation::new(&model, budget).unwrap();
         frames.iter().map(|&frame| simulation.bones_at(&animator, frame).to_vec()).last().unwrap()
@@ -142,4 +149,18 @@ fn a_reset_puts_the_bodies_back_on_their_bones() {
     let mut scene = scene(&format!("[[model]]\nfile = '{}'\nphysics_resets = [10]", path.display()));
     let heights = [9.0, 10.0].map(|frame| snapshot_of(&mut scene, frame).dancers[0].model_from_bone[2].translation.y);
     assert!(heights[0] < 8.1 && heights[1] > 9.9, "{heights:?}");
+}
+
+#[test]
+fn an_edit_keeps_what_was_simulated_unless_it_changes_the_dance() {
+    let mut scene = scene("[[model]]\nfile = 'builtin:dancer.pmd'\nmotions = ['builtin:dance.vmd']\nrename.a = 'b'");
+    let (mut description, library) = (scene.description().clone(), &mut odori::scene::Library::default());
+    scene.change(description.clone(), library).unwrap();
+    scene.run_up_to(100.0, || false).unwrap();
+    description.wireframe = true;
+    scene.change(description.clone(), library).unwrap();
+    assert!(scene.run_up_to(100.0, || true).is_some());
+    description.models[0].rename.clear();
+    scene.change(description, library).unwrap();
+    assert!(scene.run_up_to(100.0, || true).is_none());
 }

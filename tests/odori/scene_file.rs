@@ -93,3 +93,13 @@ fn flags_say_what_a_scene_file_does() {
         .map(|scene| folder.run(&format!("odori render {scene} --size 64x64 --validate -o -")));
     assert!(file == flags && file != bare);
 }
+
+#[test]
+fn removing_a_model_frees_only_what_rode_on_it() {
+    let models = ["dancer", "stage"].map(|name| format!("[[model]]\nfile = 'builtin:{name}.pmd'\n")).concat();
+    let mut description = parse(format!("version = 1\n{models}[[explosion]]\nattach.bone = 'head'"));
+    for (model, is_attached) in [(1, true), (0, false)] {
+        description.remove_model(model, &mut Library::default());
+        assert_eq!(description.explosions[0].attach.is_some(), is_attached);
+    }
+}

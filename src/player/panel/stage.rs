@@ -90,7 +90,7 @@ pub fn models(ui: &mut Ui, session: &mut Session) {
         });
     }
     if let Some(index) = removed {
-        session.wanted.remove_model(index);
+        session.wanted.remove_model(index, &mut session.library);
     }
     session.wanted.camera.motions.retain(|file| file_row(ui, file));
     session.wanted.music.take_if(|music| !file_row(ui, &music.file));

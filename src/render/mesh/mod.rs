@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec4;
 
 pub use pipelines::{DATA_FORMATS, Kind};
-use pipelines::{Geometry, Pipelines, SKIN_BINDING};
+use pipelines::{Geometry, MATERIAL_BINDING, Pipelines, SHADOW_BINDING, SKIN_BINDING, SURFACE_BINDING};
 
 use super::cache::{Cache, Identity};
 use super::figure::{GpuFigure, SurfaceVertex, upload_texture};
@@ -19,7 +19,7 @@ use super::skinning::{Poses, SkinSizes, Skinner, Strategy, Workspace};
 use super::targets::StageFormats;
 use crate::gpu::{Commands, Cull, Gpu, Image, Resource, Result, Sampler, Sampling, Slice};
 use crate::model::{self, SphereMode, Texture};
-use crate::snapshot::{Dancer, Figure, ShatterLook, Snapshot};
+use crate::snapshot::{Dancer, Figure, Maps, ShatterLook, Snapshot};
 
 /// Where any device can start a uniform binding.
 const MATERIAL_STRIDE: usize = 256;
@@ -34,6 +34,15 @@ pub enum Pass<'a> {
     Data,
 }
 
+impl<'a> Pass<'a> {
+    fn shadow_map(self) -> Option<Resource<'a>> {
+        match self {
+            Self::Surface(map) | Self::GroundShadow(map) | Self::Wire(map) => Some(map),
+            Self::ShadowMap(_) | Self::Data => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct MeshDraw {
@@ -43,6 +52,20 @@ pub struct MeshDraw {
     pub lift: f32,
     pub peak: f32,
     pub shadow_map: u32,
+}
+
+impl MeshDraw {
+    fn new(dancer: &Dancer, prepared: &Prepared, pass: Pass) -> Self {
+        let (lift, peak) = dancer.shatter.map_or((0.0, 0.0), |shatter| (shatter.lift, shatter.peak));
+        Self {
+            world_from_model: rows(&dancer.world_from_model).map(Into::into),
+            skin_sizes: prepared.poses.sizes,
+            instance: prepared.instance as u32,
+            lift,
+            peak,
+            shadow_map: if let Pass::ShadowMap(map) = pass { map } else { 0 },
+        }
+    }
 }
 
 /// One dancer's share of what `prepare` made.
@@ -56,6 +79,13 @@ struct Prepared {
     /// In `materials`, and on the GPU.
     materials: Range<usize>,
     uniforms: Slice,
+}
+
+impl Prepared {
+    /// Vertices that were skinned before are drawn alike, whoever skinned them.
+    fn strategy(&self) -> Strategy {
+        if self.skinned.is_some() { Strategy::Compute } else { self.poses.strategy }
+    }
 }
 
 pub struct MeshPass {
@@ -192,69 +222,28 @@ impl MeshPass {
         let (Some((copy, workspace)), Some(white)) = (self.figures.get(&dancer.figure), self.white.first()) else {
             return Ok(());
         };
-        let strategy = if prepared.skinned.is_some() { Strategy::Compute } else { prepared.poses.strategy };
         let geometry = match dancer.shatter {
-            None => Geometry::Plain(strategy),
-            Some(_) if commands.gpu().adapter().geometry_shader => Geometry::Shattered(strategy),
+            None => Geometry::Plain(prepared.strategy()),
+            Some(_) if commands.gpu().adapter().geometry_shader => Geometry::Shattered(prepared.strategy()),
             Some(_) => Geometry::Pulled,
         };
-        let (lift, peak) = dancer.shatter.map_or((0.0, 0.0), |shatter| (shatter.lift, shatter.peak));
-        let constants = MeshDraw {
-            world_from_model: rows(&dancer.world_from_model).map(Into::into),
-            skin_sizes: prepared.poses.sizes,
-            instance: prepared.instance as u32,
-            lift,
-            peak,
-            shadow_map: if let Pass::ShadowMap(map) = pass { map } else { 0 },
-        };
-
+        // Binding needs a pipeline, and what is bound outlasts it, since all of them have one layout.
         let mut is_bound = false;
         let materials = dancer.figure.model.materials.iter().zip(&self.materials[prepared.materials.clone()]);
-        for (index, (material, uniform)) in
-            materials.enumerate().filter(|(_, (m, uniform))| uniform.is_visible() && !m.indices.is_empty())
-        {
+        let shown = materials.enumerate().filter(|(_, (m, uniform))| uniform.is_visible() && !m.indices.is_empty());
+        for (index, (material, uniform)) in shown {
             for (nth, (kind, cull)) in draws(pass, material, uniform, dancer.shatter.is_some()).enumerate() {
                 commands.use_pipeline(self.pipelines.get(commands.gpu(), kind, geometry, uniform)?);
                 if !std::mem::replace(&mut is_bound, true) {
-                    commands.push(&constants);
+                    commands.push(&MeshDraw::new(dancer, prepared, pass));
                     commands.bind(0, &[frame.into()]);
-                    if let Pass::Surface(shadow_map) | Pass::GroundShadow(shadow_map) | Pass::Wire(shadow_map) = pass {
-                        commands.bind(1, &[shadow_map]);
-                    }
-                    commands.bind_indices(copy.indices.slice());
-                    match prepared.skinned {
-                        Some(skinned) if geometry == Geometry::Pulled => {
-                            commands.bind(6, &[prepared.surface.into(), skinned.into(), (&copy.indices).into()])
-                        }
-                        Some(skinned) => commands.bind_vertices([skinned, prepared.surface]),
-                        None => {
-                            commands.bind(6, &[prepared.surface.into()]);
-                            self.skinner.bind(
-                                commands,
-                                SKIN_BINDING,
-                                (&copy.skin, workspace),
-                                &prepared.poses,
-                                prepared.instance,
-                            );
-                        }
-                    }
+                    pass.shadow_map().into_iter().for_each(|map| commands.bind(SHADOW_BINDING, &[map]));
+                    self.bind_geometry(commands, (copy, workspace), prepared, geometry);
                 }
                 if nth == 0 {
-                    let maps = &dancer.figure.maps[index];
                     let image = |texture: Option<usize>| texture.map_or(white, |texture| &copy.textures[texture]);
-                    let is_sub_texture = maps.sphere.is_some_and(|(_, mode)| mode == SphereMode::SubTexture);
-                    commands.bind(
-                        2,
-                        &[
-                            prepared.uniforms.nth(index, MATERIAL_STRIDE as u64).into(),
-                            Resource::Texture(image(maps.texture), &self.tiled),
-                            Resource::Texture(
-                                image(maps.sphere.map(|(sphere, _)| sphere)),
-                                if is_sub_texture { &self.tiled } else { &self.clamped },
-                            ),
-                            Resource::Texture(image(maps.toon), &self.clamped),
-                        ],
-                    );
+                    let uniform = prepared.uniforms.nth(index, MATERIAL_STRIDE as u64);
+                    self.bind_material(commands, uniform, &dancer.figure.maps[index], image);
                 }
                 commands.set_cull(cull);
                 match geometry {
@@ -264,6 +253,44 @@ impl MeshPass {
             }
         }
         Ok(())
+    }
+
+    fn bind_geometry(
+        &self,
+        commands: &mut Commands,
+        (copy, workspace): (&GpuFigure, &Workspace),
+        prepared: &Prepared,
+        geometry: Geometry,
+    ) {
+        commands.bind_indices(copy.indices.slice());
+        match prepared.skinned {
+            Some(skinned) if geometry == Geometry::Pulled => {
+                commands.bind(SURFACE_BINDING, &[prepared.surface.into(), skinned.into(), (&copy.indices).into()])
+            }
+            Some(skinned) => commands.bind_vertices([skinned, prepared.surface]),
+            None => {
+                commands.bind(SURFACE_BINDING, &[prepared.surface.into()]);
+                self.skinner.bind(commands, SKIN_BINDING, (&copy.skin, workspace), &prepared.poses, prepared.instance);
+            }
+        }
+    }
+
+    fn bind_material<'a>(
+        &self,
+        commands: &mut Commands,
+        uniform: Slice,
+        maps: &Maps,
+        image: impl Fn(Option<usize>) -> &'a Image,
+    ) {
+        let (sphere, mode) = maps.sphere.unzip();
+        let sphere_sampler = if mode == Some(SphereMode::SubTexture) { &self.tiled } else { &self.clamped };
+        let resources = [
+            uniform.into(),
+            Resource::Texture(image(maps.texture), &self.tiled),
+            Resource::Texture(image(sphere), sphere_sampler),
+            Resource::Texture(image(maps.toon), &self.clamped),
+        ];
+        commands.bind(MATERIAL_BINDING, &resources);
     }
 }
 

@@ -7,6 +7,9 @@ use crate::render::skinning::{self, Strategy};
 use crate::render::targets::StageFormats;
 use crate::render::{shaders, shadow};
 
+pub const SHADOW_BINDING: u32 = 1;
+pub const MATERIAL_BINDING: u32 = 2;
+pub const SURFACE_BINDING: u32 = 6;
 pub const SKIN_BINDING: u32 = 9;
 /// Colour, then depth.
 pub const DATA_FORMATS: [Format; 2] = [Format::R32G32B32A32_UINT, Format::D32_SFLOAT];

@@ -75,17 +75,10 @@ impl Description {
         self.background.values().any(|colour| colour.0.w < 1.0)
     }
 
-    /// Whatever rode on the model, or followed it, is set free.
-    pub fn remove_model(&mut self, index: usize) {
-        let name = self.models.remove(index).name();
-        let riders = self
-            .models
-            .iter_mut()
-            .map(|model| &mut model.attach)
-            .chain(self.explosions.iter_mut().map(|explosion| &mut explosion.attach));
-        for anchor in riders.chain([&mut self.camera.follow]) {
-            anchor.take_if(|anchor| anchor.model.as_ref().is_none_or(|model| model.target == name));
-        }
+    /// Each model and each of the crowds' casts, with its motions.
+    pub fn performers(&self) -> impl Iterator<Item = (&File, &[File])> {
+        let casts = self.crowds.iter().flat_map(|crowd| &crowd.cast).map(|cast| (&cast.file, &cast.motions[..]));
+        self.models.iter().map(|model| (&model.file, &model.motions[..])).chain(casts)
     }
 
     /// The last frame on which one of its own settings changes.

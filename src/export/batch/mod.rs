@@ -1,20 +1,25 @@
 //! Many models in one run. Each thread loads, renders and writes one model at a time, all on one device.
 
-use std::collections::{HashMap, HashSet};
+mod contact_sheet;
+mod inputs;
+
+use std::collections::HashSet;
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Export, FrameList, Offscreen, Output, Progress, Shard, VideoFormat, Watch, contact_sheet, write_file};
+pub use inputs::{Item, find_models};
+
+use super::{Export, FrameList, Offscreen, Output, Progress, Shard, VideoFormat, Watch, data, write_file};
 use crate::gpu::{self, Gpu};
 use crate::render::RenderSettings;
 use crate::scene::description::{Count, Keyed, ModelDesc, Number, Vector};
-use crate::scene::{Contents, Description, FileKind, Library, Scene};
+use crate::scene::{Description, Library, Scene};
 use crate::{Error, Result};
 
 /// Four seconds for one turn.
@@ -44,14 +49,6 @@ pub struct Batch<'a> {
     pub adjust: &'a (dyn Fn(&mut Description, &mut Library) -> Result<()> + Sync),
 }
 
-/// One model of a batch.
-#[derive(Clone, Debug)]
-pub struct Item {
-    pub path: PathBuf,
-    /// For its files. It depends on the path alone, so it is the same in every shard and every run.
-    pub name: String,
-}
-
 /// One line of the report.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Outcome {
@@ -64,66 +61,6 @@ pub struct Outcome {
     pub error: Option<String>,
     pub warnings: Vec<String>,
     pub seconds: f64,
-}
-
-/// The models in `inputs`: models, zips, folders, and lists with one of those on each line.
-///
-/// A zip stands for its likely model, or with `all_in_zips` for each.
-pub fn find_models(inputs: &[PathBuf], all_in_zips: bool, library: &Library) -> Result<Vec<Item>> {
-    let mut paths = Vec::new();
-    for input in inputs {
-        let location = library.open(input)?;
-        let is_list = input
-            .extension()
-            .is_some_and(|extension| ["txt", "lst", "list"].iter().any(|list| extension.eq_ignore_ascii_case(list)));
-        if !is_list || location.is_folder() {
-            expand(input, all_in_zips, library, &mut paths)?;
-            continue;
-        }
-        let bytes = location.read(1 << 30).map_err(|error| Error::file(input, error))?;
-        for line in encoding_rs::UTF_8.decode(&bytes).0.split(['\n', '\r']).map(|line| line.trim().trim_matches('"')) {
-            if !line.is_empty() && !line.starts_with('#') {
-                expand(&input.with_file_name(line.replace('\\', "/")), all_in_zips, library, &mut paths)?;
-            }
-        }
-    }
-    let mut seen = HashMap::new();
-    let item = |path: PathBuf| {
-        let whole = path.canonicalize().or_else(|_| std::path::absolute(&path)).unwrap_or_default();
-        // FNV-1a, since the standard library's hash may change between releases.
-        let hash = whole
-            .as_os_str()
-            .as_encoded_bytes()
-            .iter()
-            .fold(0xcbf2_9ce4_8422_2325u64, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
-        let stem: String = path
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .chars()
-            .take(48)
-            .map(|c| if c.is_alphanumeric() { c } else { '_' })
-            .collect();
-        let name = format!("{stem}-{:012x}", (hash ^ hash >> 48) & 0xffff_ffff_ffff);
-        let repeats = *seen.entry(name.to_lowercase()).and_modify(|repeats| *repeats += 1).or_insert(1);
-        Item { name: if repeats == 1 { name } else { format!("{name}-{repeats}") }, path }
-    };
-    Some(paths.into_iter().map(item).collect::<Vec<_>>())
-        .filter(|items| !items.is_empty())
-        .ok_or_else(|| Error::file(&inputs[0], "there is no model in it"))
-}
-
-/// What cannot be opened becomes an item all the same, and so a line in the report.
-fn expand(path: &Path, all_in_zips: bool, library: &Library, paths: &mut Vec<PathBuf>) -> Result<()> {
-    match (path.is_dir() || all_in_zips).then(|| FileKind::open(path, library)) {
-        Some(Ok((folder, FileKind::Folder))) => {
-            let contents = Contents::of(&folder)?;
-            paths.extend(contents.models.iter().map(|(file, _)| file.path().to_owned()));
-            contents.zips.iter().try_for_each(|zip| expand(zip.path(), all_in_zips, library, paths))?;
-        }
-        _ => paths.push(path.into()),
-    }
-    Ok(())
 }
 
 impl Batch<'_> {
@@ -190,7 +127,10 @@ impl Batch<'_> {
             ));
         }
         let earlier = if self.export.resume { std::fs::read(&path).unwrap_or_default() } else { Vec::new() };
-        let is_there = |output: &String| self.folder.join(output.trim_end_matches("%05d.png")).exists();
+        // A sequence's pattern is no file, so it is always taken up again, and only its missing frames are rendered.
+        let is_there = |output: &String| {
+            data::paths(self.folder.join(output), &self.export.data).iter().all(|path| path.is_file())
+        };
         let outcomes =
             earlier.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice::<Outcome>(line).ok());
         let done: Vec<_> = outcomes.filter(|outcome| outcome.output.as_ref().is_some_and(is_there)).collect();
