@@ -2,6 +2,7 @@
 
 const uint HAS_TEXTURE = 1, HAS_SPHERE_MULTIPLY = 2, HAS_SPHERE_ADD = 4, HAS_SUB_TEXTURE = 8, HAS_TOON = 16;
 const uint HAS_SHADOW = 32, HAS_SPECULAR = 64, HAS_TINT = 128, HAS_ALPHA = 256, HAS_CLASSIC_LOOK = 512;
+const uint HAS_DIFFUSE = 1024;
 
 struct Material {
     // Diffuse times the light plus ambient, and the material's alpha.
@@ -9,6 +10,7 @@ struct Material {
     // Times the light; w is the power.
     vec4 specular;
     vec4 edge;
+    // The toon ramp's darkest colour; with HAS_DIFFUSE, what facing the light adds.
     vec3 shade;
     float edge_size;
     // For the texture, the sphere map and the toon ramp.
@@ -56,7 +58,10 @@ vec3 tinted(Material material, uint features, int which, vec3 texel, float neutr
 
 // Returns straight alpha. `uvs` holds the UV and the sub-texture's UV.
 vec4 toon_shade(Material material, uint features, vec3 position, vec3 normal, vec4 uvs) {
+    float facing_light = dot(normal, frame.toward_light);
+    float reaching = (features & HAS_SHADOW) != 0 ? light_reaching(position, normal) : 1.0;
     vec4 colour = material.lit;
+    if ((features & HAS_DIFFUSE) != 0) colour.rgb = min(colour.rgb + material.shade * max(facing_light, 0.0) * reaching, 1.0);
     if ((features & HAS_TEXTURE) != 0) {
         vec4 texel = texture_at(uvs.xy);
         colour *= vec4(tinted(material, features, 0, texel.rgb, 1.0), texel.a);
@@ -73,9 +78,10 @@ vec4 toon_shade(Material material, uint features, vec3 position, vec3 normal, ve
         vec3 halfway = normalize(toward_eye(position) + frame.toward_light);
         highlight = material.specular.rgb * pow(max(dot(normal, halfway), 1e-6), material.specular.w);
     }
-    float facing_light = dot(normal, frame.toward_light);
-    if ((features & HAS_SHADOW) != 0) {
-        float light = min(clamp(3.0 * facing_light, 0.0, 1.0), light_reaching(position, normal));
+    if ((features & HAS_DIFFUSE) != 0) {
+        colour.rgb += highlight * reaching;
+    } else if ((features & HAS_SHADOW) != 0) {
+        float light = min(clamp(3.0 * facing_light, 0.0, 1.0), reaching);
         colour.rgb = mix(colour.rgb * tinted(material, features, 2, material.shade, 1.0), colour.rgb + highlight, light);
     } else {
         if ((features & HAS_TOON) != 0) colour.rgb *= tinted(material, features, 2, toon_at(0.5 - 0.5 * facing_light), 1.0);

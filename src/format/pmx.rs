@@ -174,6 +174,7 @@ impl Header {
         let start = *first_index;
         *first_index = start.saturating_add(reader.u32()?);
         Ok(Material {
+            is_accessory: false,
             name,
             indices: start..*first_index,
             colours,

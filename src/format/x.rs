@@ -7,7 +7,7 @@ use glam::{Mat4, Vec2, Vec3};
 use super::text::{Tokens, decode};
 use super::texture_names::assign_textures;
 use super::{Error, Result};
-use crate::model::{Bone, Material, MaterialColours, ModelData, Toon, Vertex, limits};
+use crate::model::{Bone, Material, MaterialColours, ModelData, Vertex, limits};
 
 /// MMD shows accessories ten times larger than they are stored.
 const SCALE: f32 = 10.0;
@@ -155,7 +155,8 @@ impl<'a> Parser<'a> {
     fn material(&mut self) -> Result<Material> {
         let tokens = &mut self.tokens;
         let (diffuse, power) = (tokens.vector()?.extend(tokens.number()?), tokens.number()?);
-        let (specular, ambient) = (tokens.vector()?.extend(power), tokens.vector()?);
+        // MMD dims an accessory's highlight to a tenth.
+        let (specular, ambient) = ((tokens.vector()? / 10.0).extend(power), tokens.vector()?);
         let mut material =
             accessory_material(MaterialColours { diffuse, specular, ambient, ..MaterialColours::default() });
         while let Some((kind, _)) = self.child(false)? {
@@ -215,11 +216,10 @@ fn within(tokens: &Tokens, what: &str, count: usize, limit: usize) -> Result<()>
 
 fn accessory_material(colours: MaterialColours) -> Material {
     let two_sided = colours.diffuse.w < 1.0;
-    // MMD lights accessories by their normals. The plain grey ramp is the nearest thing that PMX has.
     Material {
         colours,
         two_sided,
-        toon: Some(Toon::Shared(0)),
+        is_accessory: true,
         casts_shadow: true,
         receives_shadow: true,
         ..Material::default()

@@ -10,6 +10,8 @@ pub struct Material {
     pub texture: Option<usize>,
     pub sphere: Option<(usize, SphereMode)>,
     pub toon: Option<Toon>,
+    /// Lit smoothly by its normals and with no toon ramp, as MMD lights X files.
+    pub is_accessory: bool,
     pub two_sided: bool,
     pub outline: bool,
     pub ground_shadow: bool,

@@ -16,6 +16,7 @@ const HAS_SPECULAR: u32 = 64;
 const HAS_TINT: u32 = 128;
 pub const HAS_ALPHA: u32 = 256;
 pub const HAS_CLASSIC_LOOK: u32 = 512;
+const HAS_DIFFUSE: u32 = 1024;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -36,12 +37,15 @@ pub struct Material {
 impl Material {
     pub fn new(figure: &Figure, index: usize, shading: &Shading, light: &Light, shadows_are_on: bool) -> Self {
         let (maps, colours) = (&figure.maps[index], &shading.colours);
-        let lit = (colours.diffuse.truncate() * light.colour + colours.ambient)
+        let (material, diffuse) = (&figure.model.materials[index], colours.diffuse.truncate());
+        // An accessory gets less of the light's colour, and white light by its normal instead.
+        let dimming = if material.is_accessory { 0.3 } else { 0.0 };
+        let lit = (diffuse * (light.colour - dimming) + colours.ambient)
             .extend(colours.diffuse.w)
             .clamp(Vec4::ZERO, Vec4::ONE);
         let specular = colours.specular * light.colour.extend(1.0);
         let has_specular = specular.w > 0.0 && specular.truncate() != Vec3::ZERO;
-        let is_shadowed = shadows_are_on && figure.model.materials[index].receives_shadow;
+        let is_shadowed = shadows_are_on && material.receives_shadow;
         let sphere = maps.sphere.map(|(_, mode)| mode);
         let features = [
             (HAS_TEXTURE, maps.texture.is_some()),
@@ -50,16 +54,18 @@ impl Material {
             (HAS_SUB_TEXTURE, sphere == Some(SphereMode::SubTexture)),
             (HAS_TOON, maps.toon.is_some() && !is_shadowed),
             // With no ramp, shade is as light as the rest, and only a highlight can tell.
-            (HAS_SHADOW, is_shadowed && (maps.toon.is_some() || has_specular)),
+            (HAS_SHADOW, is_shadowed && (maps.toon.is_some() || has_specular || material.is_accessory)),
+            (HAS_DIFFUSE, material.is_accessory),
             (HAS_SPECULAR, has_specular),
             (HAS_TINT, shading.is_tinted()),
             (HAS_ALPHA, maps.has_alpha || lit.w < 1.0),
         ];
+        let toon_shade = maps.toon.map_or(Vec3::ONE, |toon| figure.textures[toon].shade_colour());
         Self {
             lit,
             specular,
             edge: colours.edge,
-            shade: maps.toon.map_or(Vec3::ONE, |toon| figure.textures[toon].shade_colour()),
+            shade: if material.is_accessory { diffuse } else { toon_shade },
             edge_size: colours.edge_size,
             tint_multiply: shading.tint_multiply,
             tint_add: shading.tint_add,

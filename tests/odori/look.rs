@@ -198,3 +198,19 @@ fn the_automatic_view_holds_the_whole_dance() {
         }
     });
 }
+
+#[test]
+fn an_accessory_is_lit_by_its_normals() {
+    let mut model = square();
+    model.materials[0].is_accessory = true;
+    (model.materials[0].colours.diffuse, model.materials[0].colours.ambient) =
+        (Vec4::new(0.5, 0.5, 0.5, 1.0), Vec3::X * 0.2);
+    let mut snapshot = still(model, &[]);
+    with_offscreen(32, 32, |offscreen| {
+        for (direction, facing) in [(Vec3::Z, 1.0), (Vec3::new(0.0, -0.8, 0.6), 0.6), (Vec3::NEG_Z, 0.0)] {
+            snapshot.light = Light { colour: Vec3::splat(0.6), direction };
+            let grey = 0.5 * (0.3 + facing);
+            assert_colour(pixel(&offscreen.render_snapshot(&snapshot).unwrap(), 16, 16), [0.2 + grey, grey, grey, 1.0]);
+        }
+    });
+}
