@@ -70,7 +70,10 @@ impl Inspector<'_> {
             FileKind::Motion(_) => self.motion(&file),
             FileKind::Folder => self.folder(&file),
             FileKind::Scene => self.scene(path),
-            FileKind::Sound(_) => Ok(()),
+            FileKind::Sound(format) => {
+                terminal::say(&format!("{} is a sound ({format})", printable(&path.to_string_lossy())));
+                Ok(())
+            }
         });
         self.errors.extend(inspected.err());
     }
@@ -161,7 +164,9 @@ fn text(report: &Map<String, Value>) -> String {
     fn plain(value: &Value) -> String {
         match value {
             Value::String(text) => printable(text).into_owned(),
-            Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(", "),
+            Value::Array(items) => {
+                items.iter().map(plain).filter(|item| !item.is_empty()).collect::<Vec<_>>().join(", ")
+            }
             other => other.to_string(),
         }
     }

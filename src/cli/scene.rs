@@ -57,6 +57,9 @@ pub struct Changes {
     /// Put the last model on a bone of another
     #[arg(long, value_name = "BONE")]
     attach: Option<String>,
+    /// Stand the dancers side by side, this far apart; one is about 20 tall
+    #[arg(long, value_name = "DISTANCE", allow_negative_numbers = true, value_parser = number::<-1000, 1000>)]
+    apart: Option<f32>,
     /// Shatter the dancers by this amount
     #[arg(long, value_name = "AMOUNT", allow_negative_numbers = true, value_parser = number::<-1000, 1000>)]
     shatter: Option<f32>,
@@ -67,7 +70,7 @@ pub struct Changes {
     #[arg(long, value_name = "FRAME", value_delimiter = ',', value_parser = frame)]
     explode: Vec<f64>,
     /// N copies of the dancers, each at its own place and time
-    #[arg(long, value_name = "N", conflicts_with_all = ["morph", "bone", "attach", "shatter", "show_bodies", "show_bones"], value_parser = clap::value_parser!(u32).range(1..=MOST_DANCERS as i64))]
+    #[arg(long, value_name = "N", conflicts_with_all = ["morph", "bone", "attach", "apart", "shatter", "show_bodies", "show_bones"], value_parser = clap::value_parser!(u32).range(1..=MOST_DANCERS as i64))]
     pub crowd: Option<u32>,
     /// What rasterises a crowd [default: auto]
     #[arg(long, value_name = "NAME")]
@@ -148,7 +151,10 @@ impl Changes {
                 .ok_or_else(|| Error::Usage("--music-offset needs a sound among the files".into()))?
                 .offset = Number(offset);
         }
-        if let (Some(bone), Some(model)) = (&self.attach, scene.models.last_mut()) {
+        if let Some(bone) = &self.attach {
+            let [_, .., model] = &mut scene.models[..] else {
+                return Err(Error::Usage("--attach needs two models: a dancer, and then what it carries".into()));
+            };
             model.attach = Some(Anchor { model: None, bone: bone.clone().into() });
         }
 
@@ -181,6 +187,13 @@ impl Changes {
                 let mut vectors = numbers.chunks(3).map(|three| Vector(Vec3::from_slice(three)).into());
                 let bone = scene.models[index].bones.entry(name.clone().into()).or_default();
                 (bone.rotation, bone.position) = (vectors.next(), vectors.next().or(bone.position.take()));
+            }
+        }
+        if let Some(distance) = self.apart {
+            let dancers = those(&|model| model.is_character());
+            for (place, &index) in dancers.iter().enumerate() {
+                let x = distance * (place as f32 - (dancers.len() - 1) as f32 / 2.0);
+                scene.models[index].position = Vector(Vec3::X * x).into();
             }
         }
         if let Some(amount) = self.shatter {

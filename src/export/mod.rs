@@ -159,6 +159,11 @@ impl Export {
                 scene.last_frame()
             )));
         }
+        if self.frames.is_none() && scene.last_frame() == 0 && matches!(self.output, Output::Video(..)) {
+            let warning =
+                "nothing moves, so the video has one frame; add a motion, or a length such as --frames 0..300";
+            (watch.progress)(Progress::Warning(warning.into()));
+        }
         let rgba = if is_transparent { Encoding::Straight } else { Encoding::Opaque };
         let mut run = |scene: &mut Scene, encoding, sink: &dyn Sink| {
             pipeline::run(offscreen, scene, &shots, (encoding, sink), self, watch)

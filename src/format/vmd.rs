@@ -19,7 +19,7 @@ pub fn read(bytes: &[u8], warnings: &mut Vec<String>) -> Result<(Motion, [usize;
     let (mut motion, mut counts) = (Motion::default(), [0; 3]);
     (motion.bones, counts[0]) = sections.tracks("bone keys", 111, bone_key)?;
     if let Err(error) = later_sections(&mut sections, &mut motion, &mut counts) {
-        warnings.push(format!("{error}; the rest of the file was ignored"));
+        warnings.push(format!("its end is cut short or is junk, and was ignored ({error})"));
     }
     if sections.dropped > 0 {
         warnings.push(format!("keys that are not finite or far too large were dropped ({})", sections.dropped));

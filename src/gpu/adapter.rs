@@ -87,10 +87,12 @@ impl Adapter {
                 Err(Error::Unsupported(format!("{} cannot be used: {}", adapter.name, adapter.problems.join("; "))))
             }
             None => {
-                let known: Vec<_> =
-                    adapters.iter().map(|adapter| format!("{}: {}", adapter.index, adapter.name)).collect();
+                let known: Vec<_> = adapters
+                    .iter()
+                    .map(|adapter| format!("{} ({:?}, index {})", adapter.name, adapter.kind, adapter.index))
+                    .collect();
                 Err(Error::Unsupported(format!(
-                    "no GPU matches \"{}\"; there are {}",
+                    "no GPU matches \"{}\"; found only {}",
                     wanted.unwrap_or(""),
                     known.join(", ")
                 )))

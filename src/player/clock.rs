@@ -55,6 +55,14 @@ impl Clock {
         self.music.iter_mut().for_each(|(sound, _)| sound.stop());
     }
 
+    /// After the timeline has become shorter.
+    pub fn fit(&mut self, last: f64) {
+        self.range = self.range.filter(|&[first, _]| first < last).map(|[first, end]| [first, end.min(last)]);
+        if self.frame > last {
+            self.seek(self.range.map_or(0.0, |[first, _]| first));
+        }
+    }
+
     pub fn tick(&mut self, last_frame: u32) -> f64 {
         let Some(ticked) = self.ticked.as_mut() else { return self.frame };
         let elapsed = std::mem::replace(ticked, Instant::now()).elapsed().as_secs_f64();

@@ -34,7 +34,8 @@ pub struct Session {
     pub messages: Vec<String>,
     /// The latest message, if it is an error.
     pub error: Option<String>,
-    pub loading: Job<(Description, Library)>,
+    /// With what to say when it is done.
+    pub loading: Job<(Description, Library, String)>,
     pub exporting: Exporting,
     /// So that the models get their places and props back when their crowd is dismissed.
     before_crowd: Option<Description>,
@@ -109,17 +110,21 @@ impl Session {
     pub fn poll(&mut self) -> bool {
         let messages = self.messages.len();
         if let Some(loaded) = self.loading.take_finished() {
-            let adopted = loaded.map(|(description, library)| (self.wanted, self.library) = (description, library));
+            let adopted = loaded.map(|(description, library, message)| {
+                (self.wanted, self.library) = (description, library);
+                message
+            });
             std::mem::take(&mut self.library.warnings)
                 .into_iter()
                 .for_each(|warning| self.tell(format!("warning: {warning}")));
-            let title = self.title();
-            self.report(adopted, |()| format!("opened {}", title.trim_end_matches(" - Odori")));
+            self.report(adopted, |message| message);
             // Even an equal description may now stand for other bytes.
             self.change_scene();
         }
-        if let Some(exported) = self.exporting.job.take_finished() {
-            self.report(exported, |path| format!("wrote {}", path.display()));
+        match self.exporting.job.take_finished() {
+            Some(Err(Error::Interrupted)) => self.tell("the export was cancelled".into()),
+            Some(exported) => self.report(exported, |path| format!("wrote {}", path.display())),
+            None => {}
         }
         if !self.loading.is_running() {
             self.start_loading();
@@ -130,6 +135,8 @@ impl Session {
     /// Reads the files on another thread. What it has read stays in the library, so changing the scene is then quick.
     fn start_loading(&mut self) {
         let files = std::mem::take(&mut self.to_open);
+        let source = self.wanted.source.iter().map(|source| &source.path).filter(|_| files.is_empty());
+        let names: Vec<_> = files.iter().chain(source).map(|path| short_name(path)).collect();
         let scene_file = files
             .iter()
             .find(|file| self.library.identify(file).is_ok_and(|(_, kind)| kind == FileKind::Scene))
@@ -154,7 +161,7 @@ impl Session {
         } else {
             return;
         };
-        self.load(describe);
+        self.load(describe, format!("opened {}", names.join(", ")));
     }
 
     /// A new crowd has its poses baked, which takes a while.
@@ -169,16 +176,17 @@ impl Session {
                 Description { models: before.models, explosions: before.explosions, crowds: Vec::new(), ..description };
         } else if !self.loading.is_running() {
             self.before_crowd = (count > 0).then(|| description.clone());
-            self.load(Box::new(move |library| description.set_crowd(count, library).map(|()| description)));
+            let describe = move |library: &mut Library| description.set_crowd(count, library).map(|()| description);
+            self.load(Box::new(describe), if count > 0 { "gathered the crowd" } else { "dismissed the crowd" }.into());
         }
     }
 
-    fn load(&mut self, describe: Describe) {
+    fn load(&mut self, describe: Describe, message: String) {
         let mut library = self.library.clone();
         self.loading = Job::start(move || {
             let description = describe(&mut library)?;
             Scene::load(description.clone(), &mut library)?;
-            Ok((description, library))
+            Ok((description, library, message))
         });
     }
 
@@ -189,13 +197,16 @@ impl Session {
     }
 
     fn change_scene(&mut self) {
-        let before = self.scene.description().clone();
+        let (before, last_before) = (self.scene.description().clone(), self.scene.last_frame());
         if let Err(error) = self.scene.change(self.wanted.clone(), &mut self.library) {
             self.wanted = before;
             return self.fail(&error);
         }
         self.library.forget_unused();
         self.is_changed = true;
+        if self.scene.last_frame() < last_before {
+            self.clock.fit(self.scene.last_frame().into());
+        }
         let is_echo = before.julia.as_ref().is_some_and(|julia| julia.look == crate::snapshot::JuliaLook::Echo);
         // An echo remembers the whole stage, but replaying it on every move of the mouse would freeze the window.
         self.is_feedback_changed |= before.julia != self.wanted.julia || is_echo && before.models != self.wanted.models;

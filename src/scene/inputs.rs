@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::description::{Cast, ModelDesc, MusicDesc};
 use super::{Contents, Description, FileKind, Library};
-use crate::files::Location;
+use crate::files::{BUILTIN, Location};
 use crate::format::Format;
 use crate::model::Motion;
 use crate::{Error, Result};
@@ -103,10 +103,12 @@ impl<'a> Builder<'a> {
         let (motion, description) = (self.library.motion(path)?, &mut self.description);
         let is_new_dance = self.replaces_dance && !motion.bones.is_empty();
         self.replaces_dance &= !is_new_dance;
-        // The old camera was made for the old dance.
-        if self.replaces_camera && (is_new_dance || !motion.camera.is_empty()) {
+        if self.replaces_camera && !motion.camera.is_empty() {
             self.replaces_camera = false;
             description.camera.motions.clear();
+        } else if is_new_dance {
+            // A demo's camera fits only the demo's dance.
+            description.camera.motions.retain(|file| !file.target.to_string_lossy().starts_with(BUILTIN));
         }
         if !motion.moves_a_model() {
             description.camera.motions.push(path.to_owned().into());

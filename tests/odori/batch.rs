@@ -36,6 +36,7 @@ fn a_bad_model_is_a_line_and_the_rest_can_be_resumed() {
     assert_eq!(centres, [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255]]);
     assert!(lines[2]["ok"] == false && lines[2]["error"].as_str().unwrap().contains("broken.pmx: header, at byte 8"));
     assert_eq!(pixel(&folder.picture("out/contact-sheet-1.png"), 192 + 96, 96), [0, 255, 0, 255]);
+    assert_eq!(pixel(&folder.picture("out/contact-sheet-1.png"), 2 * 192 + 96, 96), [220, 90, 90, 255]);
 
     folder.expect(batch, 1, "--resume");
     folder.write("in/d/broken.pmx", pmx::write(&square()));

@@ -58,6 +58,7 @@ fn a_video_has_exactly_the_timelines_frames_in_the_pngs_colours() {
     }
     folder.run(&format!("odori render m.pmx d.vmd {SMALL} --fps 60 --frames 0..10 --output=-odd:name.mp4"));
     assert_eq!(decoded(&folder, "-i file:-odd:name.mp4").len(), 20);
+    folder.expect(&format!("odori render m.pmx {SMALL} -o still.mp4"), 0, "nothing moves");
 }
 
 #[test]
@@ -121,6 +122,7 @@ fn wrong_usage_is_status_2_and_writes_nothing() {
         ("--fps 60 -o x.gif", "50 frames"),
         ("--crowd 4 --shatter 1 -o x.png", "cannot be used with"),
         ("--crowd 4 --data depth -o x.png", "crowd"),
+        ("--attach head -o x.png", "two models"),
         ("--shard 3/2 -o x.png", "K/N"),
     ];
     cases

@@ -1,7 +1,7 @@
 //! Models as people download them.
 
 use odori::model::*;
-use odori::scene::{Library, describe};
+use odori::scene::{Library, add_files, describe};
 
 use crate::common::*;
 
@@ -130,6 +130,18 @@ fn a_package_gives_its_likely_model_and_its_dance_camera_and_music() {
         ["a/girl.bin", "d.vmd", "c.vmd", "s.ogg"].map(|name| path.join(name))
     );
     assert!(library.warnings[0].ends_with("p.zip/prop.pmx"), "{:?}", library.warnings);
+}
+
+#[test]
+fn a_new_dance_takes_away_a_demos_camera_but_not_the_users() {
+    let (folder, library) = (Folder::new(), &mut Library::default());
+    let [dance, camera] = ["dance.vmd", "camera.vmd"].map(|name| folder.write(name, asset(name)));
+    let mut description = describe(&[&dance], Some("dancer"), library).unwrap();
+    assert_eq!(description.camera.motions, []);
+    for file in [&camera, &camera, &dance] {
+        description = add_files(description, &[file], library).unwrap();
+        assert_eq!(description.camera.motions, [camera.clone().into()]);
+    }
 }
 
 #[test]

@@ -108,7 +108,7 @@ fn a_vmd_may_end_at_any_section_or_in_junk() {
         assert_eq!(read_motion(&bytes[..bytes.len() - 4 * sections]).unwrap().warnings, [""; 0]);
     }
     let parsed = read_motion(&[&bytes[..bytes.len() - 8], &[0xc2; 9]].concat()).unwrap();
-    assert!(parsed.content.bones.len() == 1 && parsed.warnings[0].starts_with("self shadow keys"));
+    assert!(parsed.content.bones.len() == 1 && parsed.warnings[0].contains("(self shadow keys"));
     let endless = Motion { bones: vec![track("頭", [(u32::MAX, moved([0.0; 3]))])], ..Motion::default() };
     assert!(read_motion(&vmd::write(&endless)).unwrap_err().to_string().contains("past the limit"));
 }

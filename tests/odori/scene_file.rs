@@ -103,3 +103,12 @@ fn removing_a_model_frees_only_what_rode_on_it() {
         assert_eq!(description.explosions[0].attach.is_some(), is_attached);
     }
 }
+
+#[test]
+fn dancers_can_stand_apart_on_a_stage_that_stays() {
+    let rows =
+        Folder::new().run("odori pose builtin:dancer.pmd builtin:stage.pmd builtin:dancer.pmd --apart 12 --frames 0");
+    let rows = String::from_utf8(rows).unwrap();
+    let roots = rows.lines().filter_map(|row| row.strip_prefix("0\tbone\t0\t")?.split('\t').next()?.parse().ok());
+    assert_eq!(roots.collect::<Vec<f32>>(), [-6.0, 0.0, 6.0]);
+}

@@ -149,8 +149,11 @@ fn a_scene_file_reloads_and_a_bad_one_leaves_the_scene_as_it_was() {
     wait_until(|| !desktop.screenshot().0.starts_with("odori-0000"));
     let error = desktop.hear("error: ", || _ = desktop.folder.write("s.toml", "version = 1\nbackgroud = '#00ff00'"));
     assert!(error.contains("line 2") && colour() == [255, 0, 0, 255]);
-    desktop.hear("opened ", || _ = desktop.folder.write("s.toml", "version = 1\nbackground = '#00ff00'"));
+    desktop.xdotool("key Up");
+    let shorter = "version = 1\nbackground = '#00ff00'\nlast_frame = 5";
+    assert_eq!(desktop.hear("opened ", || _ = desktop.folder.write("s.toml", shorter)), "s.toml");
     assert_eq!(colour(), [0, 255, 0, 255]);
+    assert!(desktop.screenshot().0.starts_with("odori-0000"), "the playhead was past the new end");
     desktop.quit();
 }
 

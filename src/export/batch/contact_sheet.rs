@@ -11,16 +11,19 @@ use crate::model::Texture;
 const CELL: u32 = 192;
 const COLUMNS: usize = 10;
 
-/// Writes `STEM-1.png` and so on, a hundred to a page in reading order. A picture that is missing leaves a grey cell.
+/// Writes `STEM-1.png` and so on, a hundred to a page in reading order. A picture that is missing is a red cell.
 pub fn write(pictures: &[PathBuf], stem: &Path) -> Result<()> {
     for (page, number) in pictures.chunks(COLUMNS * COLUMNS).zip(1..) {
         let (columns, rows) = (page.len().min(COLUMNS) as u32, page.len().div_ceil(COLUMNS) as u32);
         let mut sheet = RgbaImage::from_pixel(columns * CELL, rows * CELL, Rgba([200, 200, 200, 255]));
         let small: Vec<_> = page
             .par_iter()
-            .map(|path| Some(image::open(path).ok()?.thumbnail(CELL - 2, CELL - 2).into_rgba8()))
+            .map(|path| match image::open(path) {
+                Ok(picture) => picture.thumbnail(CELL - 2, CELL - 2).into_rgba8(),
+                Err(_) => RgbaImage::from_pixel(CELL - 2, CELL - 2, Rgba([220, 90, 90, 255])),
+            })
             .collect();
-        for (picture, cell) in small.iter().zip(0..).filter_map(|(picture, cell)| Some((picture.as_ref()?, cell))) {
+        for (picture, cell) in small.iter().zip(0..) {
             let (x, y) = (
                 cell % columns * CELL + (CELL - picture.width()) / 2,
                 cell / columns * CELL + (CELL - picture.height()) / 2,

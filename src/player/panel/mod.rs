@@ -6,7 +6,7 @@ mod stage;
 use std::sync::atomic::Ordering::Relaxed;
 
 use egui::{CollapsingHeader, Color32, DragValue, Slider, Ui};
-use egui_file_dialog::{DialogState, FileDialog};
+use egui_file_dialog::{DialogState, FileDialog, Filter};
 
 use super::controls::HELP;
 use super::jobs::Exporting;
@@ -36,14 +36,14 @@ pub struct Panel {
 impl Panel {
     pub fn new(is_shown: bool) -> Self {
         let export_size = RenderSettings::default().size;
-        Self {
-            is_shown,
-            has_keyboard: false,
-            dialog: FileDialog::new(),
-            purpose: Purpose::SaveScene,
-            export_size,
-            export_fps: 30.0,
-        }
+        let kinds = ["pmx", "pmd", "x", "vmd", "vpd", "zip", "toml", "wav", "mp3", "ogg", "flac"];
+        let is_known = move |path: &std::path::Path| {
+            path.extension().is_some_and(|its| kinds.iter().any(|kind| its.eq_ignore_ascii_case(kind)))
+        };
+        let mut dialog =
+            FileDialog::new().add_file_filter("MMD files", Filter::new(is_known)).default_file_filter("MMD files");
+        dialog.labels_mut().title_select_multiple = "Open models, motions, music or a scene".into();
+        Self { is_shown, has_keyboard: false, dialog, purpose: Purpose::SaveScene, export_size, export_fps: 30.0 }
     }
 
     pub fn open_files(&mut self) {
@@ -136,14 +136,13 @@ impl Panel {
             return;
         }
         ui.horizontal(|ui| {
-            self.export_size
-                .as_mut()
-                .iter_mut()
-                .for_each(|side| _ = ui.add(DragValue::new(side).range(2..=8192).speed(2)));
+            for (side, suffix) in self.export_size.as_mut().iter_mut().zip([" wide", " high"]) {
+                ui.add(DragValue::new(side).range(2..=8192).speed(2).suffix(suffix));
+            }
             ui.add(DragValue::new(&mut self.export_fps).range(1..=240).suffix(" fps"));
         });
-        ui.button("Export…")
-            .on_hover_text("The loop range, or all. The name tells the format.")
+        ui.button(if session.clock.range.is_some() { "Export the loop range…" } else { "Export all frames…" })
+            .on_hover_text("The file's name tells the format.")
             .clicked()
             .then(|| self.ask_where(Purpose::Export, "dance.mp4"));
     }

@@ -92,6 +92,11 @@ pub fn models(ui: &mut Ui, session: &mut Session) {
     if let Some(index) = removed {
         session.wanted.remove_model(index, &mut session.library);
     }
+    for cast in session.wanted.crowds.iter().flat_map(|crowd| &crowd.cast) {
+        let names: Vec<_> =
+            [&cast.file].into_iter().chain(&cast.motions).map(|file| short_name(&file.target)).collect();
+        ui.label(format!("Crowd: {}", names.join(", ")));
+    }
     session.wanted.camera.motions.retain(|file| file_row(ui, file));
     session.wanted.music.take_if(|music| !file_row(ui, &music.file));
     ui.checkbox(&mut session.wanted.physics, "Physics");
@@ -105,8 +110,10 @@ pub fn view(ui: &mut Ui, session: &mut Session, has_wireframe: bool) {
             .then(|| session.follow_next());
     });
     ui.horizontal_wrapped(|ui| {
-        ui.checkbox(&mut session.wanted.show_bones, "Bones");
-        ui.checkbox(&mut session.wanted.show_bodies, "Bodies");
+        // A crowd has no overlays.
+        let has_models = !session.wanted.models.is_empty();
+        ui.add_enabled(has_models, egui::Checkbox::new(&mut session.wanted.show_bones, "Bones"));
+        ui.add_enabled(has_models, egui::Checkbox::new(&mut session.wanted.show_bodies, "Bodies"));
         ui.add_enabled(has_wireframe, egui::Checkbox::new(&mut session.wanted.wireframe, "Wireframe"));
     });
 }
