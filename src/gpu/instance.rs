@@ -122,12 +122,7 @@ unsafe extern "system" fn record_message(
     messages: *mut c_void,
 ) -> vk::Bool32 {
     // SAFETY: the layer passes valid data, and our own pointer to `Messages`.
-    let (id, text, messages) =
-        unsafe { ((*data).message_id_name_as_c_str(), (*data).message_as_c_str(), &*messages.cast::<Messages>()) };
-    // With NVIDIA's driver installed, this comes of look-ups that are not ours.
-    if id == Some(c"WARNING-vkGetDeviceProcAddr-device") {
-        return vk::FALSE;
-    }
+    let (text, messages) = unsafe { ((*data).message_as_c_str(), &*messages.cast::<Messages>()) };
     let mut messages = lock(&messages.0);
     // One fault repeats for every draw.
     if messages.len() < 5 {
